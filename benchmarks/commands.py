@@ -11,9 +11,9 @@ from typing import Any
 
 import typer
 
+from adwatch.stream.output import print_rows
 from benchmarks.feeds import write_feed
 from benchmarks.timing import run_adwatch
-from stream.output import print_rows
 
 
 def time_commands(folder: Path, ads: int) -> Iterator[dict[str, Any]]:

@@ -19,13 +19,13 @@ from typing import Any, Self, TypeVar
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
-from stream.kafka.cluster import Cluster, partitions_of, python_client_options
-from stream.linking.listing import list_clusters
-from stream.linking.store import Store
-from stream.settings import KafkaSettings
+from adwatch.stream.kafka.cluster import Cluster, partitions_of, python_client_options
+from adwatch.stream.linking.listing import list_clusters
+from adwatch.stream.linking.store import Store
+from adwatch.stream.settings import KafkaSettings
 
 ROOT = Path(__file__).parents[1]
-ADWATCH = [sys.executable, "-m", "stream"]
+ADWATCH = [sys.executable, "-m", "adwatch"]
 # Kafka's usual ten seconds would be most of each kill.
 SESSION_SECONDS = 3
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import typer
 from msgspec.structs import replace
 
-from models.masking.key import Key
-from stream.commands.feeds import open_feed
-from stream.enrich import Enricher
-from stream.linking.evaluation import streaming_clusters
-from stream.output import print_rows
+from adwatch.models.masking.key import Key
+from adwatch.stream.commands.feeds import open_feed
+from adwatch.stream.enrich import Enricher
+from adwatch.stream.linking.evaluation import streaming_clusters
+from adwatch.stream.output import print_rows
 
 ADS = 2000
 ADDITIONS = {

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import openpyxl
 
-from stream.files.feed import Feed
+from adwatch.stream.files.feed import Feed
 
 FIELDS = ("id", "title", "text")
 MIB = 2**20

@@ -17,14 +17,14 @@ from pathlib import Path
 import numpy as np
 import typer
 
+from adwatch.models.masking.key import Key
+from adwatch.schemas.parsing import parse_ad
+from adwatch.stream.enrich import Enricher
+from adwatch.stream.linking.linker import Linker
+from adwatch.stream.linking.store import Store
+from adwatch.stream.runner import BATCH_ADS
 from benchmarks.deployment import Broker, Deployment, Process, json_lines
 from benchmarks.feeds import generate
-from models.masking.key import Key
-from schemas.parsing import parse_ad
-from stream.enrich import Enricher
-from stream.linking.linker import Linker
-from stream.linking.store import Store
-from stream.runner import BATCH_ADS
 
 PATIENCE_SECONDS = 60
 

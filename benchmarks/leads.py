@@ -14,14 +14,14 @@ from typing import Any
 
 import typer
 
-from models.masking.key import Key
-from schemas.enriched import EnrichedAd
-from stream.commands.feeds import open_feed
-from stream.enrich import Enricher
-from stream.linking.linker import Linker
-from stream.linking.listing import list_clusters
-from stream.linking.store import Store
-from stream.output import print_rows
+from adwatch.models.masking.key import Key
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.commands.feeds import open_feed
+from adwatch.stream.enrich import Enricher
+from adwatch.stream.linking.linker import Linker
+from adwatch.stream.linking.listing import list_clusters
+from adwatch.stream.linking.store import Store
+from adwatch.stream.output import print_rows
 
 
 def count_leads(ads: Sequence[EnrichedAd], truth: dict[str, dict[str, Any]]) -> dict[str, Any]:

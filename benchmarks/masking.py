@@ -12,10 +12,10 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from models.masking.key import Key
-from models.masking.masker import Masker
-from models.masking.spans import CONTACT_KINDS
-from schemas.ad import MAX_CHARACTERS, Ad
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker
+from adwatch.models.masking.spans import CONTACT_KINDS
+from adwatch.schemas.ad import MAX_CHARACTERS, Ad
 
 WORST_UNITS = [
     *("7", "7 ", "12 ", "617 ", "1-", "+1", "+44 20 ", "1.", "1/", "O", "l 1 ", "4️⃣", "five ", "one", "double "),
@@ -97,7 +97,7 @@ def speed(masker: Masker, paths: list[Path]) -> None:
 
 
 def worst(masker: Masker, _: list[Path]) -> None:
-    from stream.enrich import Enricher
+    from adwatch.stream.enrich import Enricher
 
     enricher = Enricher(masker.key)
     print(f"ms of CPU at {MAX_CHARACTERS // 10} and {MAX_CHARACTERS} characters: masking, then all of enrich")

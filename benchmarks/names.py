@@ -9,14 +9,14 @@ from pathlib import Path
 
 from transformers import AutoModelForTokenClassification
 
+from adwatch.models.names.aliases import group_aliases
+from adwatch.models.names.tagger import NameTagger
+from adwatch.models.names.training.evaluation import BATCH
+from adwatch.models.names.training.examples import masked_body
+from adwatch.models.names.training.gazetteer import load_gazetteer
+from adwatch.models.words import Words
+from adwatch.stream.files.feed import Feed
 from benchmarks.stock import Int8Model
-from models.names.aliases import group_aliases
-from models.names.tagger import NameTagger
-from models.names.training.evaluation import BATCH
-from models.names.training.examples import masked_body
-from models.names.training.gazetteer import load_gazetteer
-from models.words import Words
-from stream.files.feed import Feed
 
 # The transformer is timed on a random sample of so many ads.
 SAMPLE = 300

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 
 import typer
 
+from adwatch.stream.commands.feeds import open_feed
+from adwatch.stream.output import print_rows
 from benchmarks.stock import StockStack
 from benchmarks.timing import run_adwatch
-from stream.commands.feeds import open_feed
-from stream.output import print_rows
 
 
 def main(files: list[Path], sample: int = 1000, repeats: int = 3) -> None:

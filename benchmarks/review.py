@@ -25,19 +25,19 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import typer
 
+from adwatch.stream.desk.audit import AuditLog
+from adwatch.stream.desk.decisions import Analyst
+from adwatch.stream.desk.retention import DAY_SECONDS, expire
+from adwatch.stream.desk.word_index import WordIndex
+from adwatch.stream.linking.cluster import load_cluster
+from adwatch.stream.linking.store import Store
+from adwatch.stream.output import print_rows
 from benchmarks.feeds import ADS_A_DAY, generate, write_feed
 from benchmarks.timing import KEY, run_adwatch
-from stream.desk.audit import AuditLog
-from stream.desk.decisions import Analyst
-from stream.desk.retention import DAY_SECONDS, expire
-from stream.desk.word_index import WordIndex
-from stream.linking.cluster import load_cluster
-from stream.linking.store import Store
-from stream.output import print_rows
 
 TOKEN = "a token for benchmarks"
 VERDICTS = 30 * 365
-COMMAND = (sys.executable, "-m", "stream")
+COMMAND = (sys.executable, "-m", "adwatch")
 ENVIRONMENT = os.environ | {"ADWATCH_KEY": KEY, "ADWATCH_REVIEW_TOKEN": TOKEN}
 
 Request = tuple[str, dict[str, object] | None]

@@ -26,20 +26,20 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.svm import LinearSVC
 
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker
+from adwatch.models.names.tagger import NameTagger
+from adwatch.models.risk.active import worth_labelling
+from adwatch.models.risk.examples import Example, batches
+from adwatch.models.risk.phrases import DEFAULT_PHRASES, read_phrases
+from adwatch.models.risk.scorer import RiskScorer
+from adwatch.models.risk.training.trainer import Options, train_model
+from adwatch.schemas.ad import Ad
 from benchmarks.timing import KEY, run_adwatch
-from models.masking.key import Key
-from models.masking.masker import Masker
-from models.names.tagger import NameTagger
-from models.risk.active import worth_labelling
-from models.risk.examples import Example, batches
-from models.risk.phrases import DEFAULT_PHRASES, read_phrases
-from models.risk.scorer import RiskScorer
-from models.risk.training.trainer import Options, train_model
-from schemas.ad import Ad
 
 # The paper's split.
 POSITIVE_SHARE, UNLABELLED = 0.35, 3343
-ADWATCH = [sys.executable, "-m", "stream"]
+ADWATCH = [sys.executable, "-m", "adwatch"]
 ENVIRONMENT = os.environ | {"ADWATCH_KEY": KEY}
 STATEMENTS = {
     "{} {text}": "Asian|asian|ASIAN|Latina|ebony|Thai|Russian|Irish|South Korean|Puerto Rican|Afro-Cuban|𝓐𝓼𝓲𝓪𝓷|Azn",

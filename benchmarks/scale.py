@@ -19,19 +19,19 @@ from unittest.mock import patch
 import typer
 from msgspec.structs import replace
 
+from adwatch.models.masking.key import Key
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.enrich import Enricher
+from adwatch.stream.linking import index
+from adwatch.stream.linking.evaluation import b_cubed
+from adwatch.stream.linking.linker import Linker
+from adwatch.stream.linking.shelf import clear_shelf
+from adwatch.stream.linking.store import Store
+from adwatch.stream.output import print_rows
+from adwatch.stream.runner import BATCH_ADS
 from benchmarks.feeds import generate
 from benchmarks.timing import KEY, Cost, run_adwatch
-from models.masking.key import Key
-from schemas.ad import Ad
-from schemas.enriched import EnrichedAd
-from stream.enrich import Enricher
-from stream.linking import index
-from stream.linking.evaluation import b_cubed
-from stream.linking.linker import Linker
-from stream.linking.shelf import clear_shelf
-from stream.linking.store import Store
-from stream.output import print_rows
-from stream.runner import BATCH_ADS
 
 TIMED_ADS = 20_000
 COMPARED_ADS = 4000

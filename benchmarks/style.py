@@ -8,15 +8,15 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from models.masking.key import Key
-from models.masking.masker import Masker
-from models.style.encoder import Encoder, load_encoder
-from models.words import Words
-from schemas.ad import MAX_CHARACTERS
-from schemas.enriched import MaskedText
-from stream.files.feed import Feed
-from stream.output import print_message, print_rows
-from stream.runner import BATCH_ADS
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker
+from adwatch.models.style.encoder import Encoder, load_encoder
+from adwatch.models.words import Words
+from adwatch.schemas.ad import MAX_CHARACTERS
+from adwatch.schemas.enriched import MaskedText
+from adwatch.stream.files.feed import Feed
+from adwatch.stream.output import print_message, print_rows
+from adwatch.stream.runner import BATCH_ADS
 
 
 def measure(encoder: Encoder, texts: Sequence[MaskedText], batch: int) -> dict[str, float]:

@@ -18,7 +18,7 @@ class Cost(NamedTuple):
 
 
 def run_adwatch(*arguments: object) -> Cost:
-    command = [sys.executable, "-m", "stream", *map(str, arguments)]
+    command = [sys.executable, "-m", "adwatch", *map(str, arguments)]
     start = time.perf_counter()
     process = subprocess.Popen(command, env=os.environ | {"ADWATCH_KEY": KEY}, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

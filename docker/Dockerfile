@@ -6,6 +6,7 @@ COPY pyproject.toml README.md ./
 COPY schemas schemas
 COPY models models
 COPY stream stream
+COPY src src
 RUN python -m venv --without-pip /opt/adwatch && python -m pip --python /opt/adwatch/bin/python install --no-cache-dir .
 
 FROM python:3.11-slim-bookworm

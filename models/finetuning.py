@@ -13,7 +13,7 @@ import torch
 from rich.console import Console
 from rich.progress import track
 
-from schemas.errors import AdwatchError
+from adwatch.schemas.errors import AdwatchError
 
 Item = TypeVar("Item")
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from schemas.errors import AdwatchError
+from adwatch.schemas.errors import AdwatchError
 
 SHIPPED = Path(__file__).parent / "weights"
 

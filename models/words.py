@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from schemas.enriched import MaskedText
+from adwatch.schemas.enriched import MaskedText
 
 Hashes = NDArray[np.uint64]
 Positions = NDArray[np.intp]

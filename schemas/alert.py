@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from schemas.enriched import SCHEMA
+from adwatch.schemas.enriched import SCHEMA
 
 Level = Literal["notice", "lead", "urgent"]
 Change = Literal["new", "person", "merged", "withdrawn"]

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from functools import lru_cache
 
-from schemas.errors import RejectedRecord
+from adwatch.schemas.errors import RejectedRecord
 
 
 class Order(StrEnum):

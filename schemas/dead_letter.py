@@ -2,7 +2,7 @@
 
 import msgspec
 
-from schemas.enriched import SCHEMA
+from adwatch.schemas.enriched import SCHEMA
 
 # Every cause for which a worker rejects a message.
 CAUSES = (

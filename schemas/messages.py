@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from schemas.ad import MAX_CHARACTERS, Ad
-from schemas.alert import Alert
-from schemas.dead_letter import DeadLetter
-from schemas.enriched import SCHEMA, EnrichedAd
-from schemas.errors import AdwatchError, RejectedRecord
+from adwatch.schemas.ad import MAX_CHARACTERS, Ad
+from adwatch.schemas.alert import Alert
+from adwatch.schemas.dead_letter import DeadLetter
+from adwatch.schemas.enriched import SCHEMA, EnrichedAd
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
 
 MESSAGES = {"ad": Ad, "enriched": EnrichedAd, "alert": Alert, "dead_letter": DeadLetter}
 

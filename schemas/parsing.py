@@ -10,9 +10,9 @@ from typing import Any
 
 import msgspec
 
-from schemas.ad import MAX_CHARACTERS, MAX_RECORD_BYTES, Ad
-from schemas.dates import Order, parse_date
-from schemas.errors import RejectedRecord
+from adwatch.schemas.ad import MAX_CHARACTERS, MAX_RECORD_BYTES, Ad
+from adwatch.schemas.dates import Order, parse_date
+from adwatch.schemas.errors import RejectedRecord
 
 Record = Mapping[str, Any]
 

@@ -8,13 +8,13 @@ The link model is calibrated on these cosines, so train it again afterwards.
 import sys
 from pathlib import Path
 
-from models.folders import SHIPPED
-from models.style.encoder import write_card
-from models.style.fast import DIMENSIONS
-from models.style.training.fast import train_fast
-from stream.files.feed import Feed
-from stream.output import print_message
-from stream.vendors import labelled_corpus
+from adwatch.models.folders import SHIPPED
+from adwatch.models.style.encoder import write_card
+from adwatch.models.style.fast import DIMENSIONS
+from adwatch.models.style.training.fast import train_fast
+from adwatch.stream.files.feed import Feed
+from adwatch.stream.output import print_message
+from adwatch.stream.vendors import labelled_corpus
 
 if __name__ == "__main__":
     corpus = labelled_corpus(Feed(list(map(Path, sys.argv[1:])), None, print_message), "vendor", "US")

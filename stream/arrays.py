@@ -7,7 +7,7 @@ from pathlib import Path
 
 from numpy.lib.format import write_array_header_1_0
 
-from models.style.encoder import Vectors
+from adwatch.models.style.encoder import Vectors
 
 
 def write_rows(path: Path, batches: Iterable[Vectors], columns: int) -> None:

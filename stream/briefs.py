@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from schemas.alert import Alert, Change, Level, LinkKind
-from stream.output import print_rows, printable
+from adwatch.schemas.alert import Alert, Change, Level, LinkKind
+from adwatch.stream.output import print_rows, printable
 
 if TYPE_CHECKING:
     from rich.panel import Panel

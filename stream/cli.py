@@ -5,12 +5,12 @@ import sqlite3
 import sys
 from importlib import import_module
 
-from schemas.errors import AdwatchError
-from stream.commands.groups import app
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.commands.groups import app
 
 # Importing a module of commands registers them, and the help lists them in this order.
 for module in ("pipeline", "linking", "desk", "kafka", "names", "style", "risk"):
-    import_module(f"stream.commands.{module}")
+    import_module(f"adwatch.stream.commands.{module}")
 
 TRAINING_PACKAGES = {
     "cvxopt",

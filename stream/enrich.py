@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from models.masking.key import Key
-from models.masking.masker import MaskedAd, Masker
-from models.names.tagger import Names, NameTagger
-from models.risk.scorer import Priority, RiskScorer
-from models.style.encoder import load_encoder, pack_vectors
-from models.words import Words
-from schemas.ad import Ad
-from schemas.enriched import EnrichedAd
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import MaskedAd, Masker
+from adwatch.models.names.tagger import Names, NameTagger
+from adwatch.models.risk.scorer import Priority, RiskScorer
+from adwatch.models.style.encoder import load_encoder, pack_vectors
+from adwatch.models.words import Words
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.enriched import EnrichedAd
 
 # About 70 MB of findings: most reposts come within this many different texts of the original.
 REMEMBERED_TEXTS = 20_000

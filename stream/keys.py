@@ -7,8 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from models.masking.key import Key, new_secret
-from schemas.errors import AdwatchError
+from adwatch.models.masking.key import Key, new_secret
+from adwatch.schemas.errors import AdwatchError
 
 VARIABLE = "ADWATCH_KEY"
 

@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from models.masking.key import Key
-from models.masking.masker import MaskedAd, Masker
-from models.risk.examples import Example
-from models.risk.indicators import COLUMN, INDICATORS
-from models.risk.scorer import Priority
-from schemas.enriched import EnrichedAd, MaskedText
-from schemas.errors import RejectedRecord
-from stream.files.feed import Feed
-from stream.linking.store import Store
-from stream.spreadsheet import unguarded, write_csv
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import MaskedAd, Masker
+from adwatch.models.risk.examples import Example
+from adwatch.models.risk.indicators import COLUMN, INDICATORS
+from adwatch.models.risk.scorer import Priority
+from adwatch.schemas.enriched import EnrichedAd, MaskedText
+from adwatch.schemas.errors import RejectedRecord
+from adwatch.stream.files.feed import Feed
+from adwatch.stream.linking.store import Store
+from adwatch.stream.spreadsheet import unguarded, write_csv
 
 SHEET_COLUMNS = ("id", "label", "title", "text", "priority", "reasons")
 

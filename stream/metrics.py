@@ -16,7 +16,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from schemas.errors import AdwatchError
+from adwatch.schemas.errors import AdwatchError
 
 SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600)
 

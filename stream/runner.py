@@ -13,15 +13,15 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from models.masking.key import Key
-from schemas.ad import Ad
-from schemas.alert import Alert
-from schemas.enriched import EnrichedAd
-from stream.files.feed import Feed
+from adwatch.models.masking.key import Key
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.alert import Alert
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.files.feed import Feed
 
 if TYPE_CHECKING:
-    from stream.enrich import Enricher
-    from stream.linking.store import Store
+    from adwatch.stream.enrich import Enricher
+    from adwatch.stream.linking.store import Store
 
 BATCH_ADS = 512
 # Below this size, starting a process costs more time than it saves.
@@ -38,7 +38,7 @@ def enriching(feed: Feed, key: Key, region: str, models: Path | None) -> Iterato
     """The feed's batches, enriched and in order. A large feed is spread over the spare cores."""
     workers = min((os.cpu_count() or 1) - 1, MAX_WORKERS)
     if workers < 1 or (feed.total_bytes or 0) < PARALLEL_BYTES:
-        from stream.enrich import Enricher
+        from adwatch.stream.enrich import Enricher
 
         yield map(Enricher(key, region, models).enrich, feed.batches(BATCH_ADS))
         return
@@ -75,7 +75,7 @@ def _exit_with_parent() -> None:
 
 @cache
 def _enricher() -> "Enricher":
-    from stream.enrich import Enricher
+    from adwatch.stream.enrich import Enricher
 
     return Enricher(*_settings)
 
@@ -86,7 +86,7 @@ def _enrich(ads: list[Ad]) -> list[EnrichedAd]:
 
 def link_all(store: "Store", batches: Iterable[list[EnrichedAd]], models: Path | None) -> Iterator[list[Alert]]:
     """Links each batch and yields its alerts, after any that an earlier run left unsent. The caller marks them sent."""
-    from stream.linking.linker import Linker
+    from adwatch.stream.linking.linker import Linker
 
     with Linker(store, models) as linker:
         yield store.unsent_alerts()

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-from schemas.errors import AdwatchError
+from adwatch.schemas.errors import AdwatchError
 
 DEFAULT_BROKERS = "127.0.0.1:9092"
 MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from models.masking.key import Key
-from models.masking.masker import Masker
-from models.style.corpus import Corpus
-from schemas.ad import Ad
-from schemas.enriched import EnrichedAd
-from schemas.errors import AdwatchError, RejectedRecord
-from stream.enrich import Enricher
-from stream.files.feed import Feed
-from stream.linking.store import Store
-from stream.runner import BATCH_ADS, enriching, link_all
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker
+from adwatch.models.style.corpus import Corpus
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.stream.enrich import Enricher
+from adwatch.stream.files.feed import Feed
+from adwatch.stream.linking.store import Store
+from adwatch.stream.runner import BATCH_ADS, enriching, link_all
 
 
 def labelled_corpus(feed: Feed, field: str, region: str) -> Corpus:

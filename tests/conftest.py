@@ -21,7 +21,7 @@ def adwatch():
 
     def run(*arguments, status=0, stdin=None, env=None):
         variables = {name: str(value) for name, value in (os.environ | (env or {})).items() if value is not None}
-        command = [sys.executable, "-m", "stream", *map(str, arguments)]
+        command = [sys.executable, "-m", "adwatch", *map(str, arguments)]
         done = subprocess.run(command, input=stdin, env=variables, capture_output=True, text=True, timeout=300)
         assert done.returncode == status, done.stderr
         return done

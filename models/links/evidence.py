@@ -4,12 +4,12 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from models.links.grams import PAIR, PASSAGE, WORD, GramSets, Mask, covered, gaps_before, grams_of, runs
-from models.links.habits import marked_habits, measure_habits
-from models.links.judge import Judge
-from models.links.language import Language
-from models.words import Words
-from schemas.enriched import PLACEHOLDER, MaskedText
+from adwatch.models.links.grams import PAIR, PASSAGE, WORD, GramSets, Mask, covered, gaps_before, grams_of, runs
+from adwatch.models.links.habits import marked_habits, measure_habits
+from adwatch.models.links.judge import Judge
+from adwatch.models.links.language import Language
+from adwatch.models.words import Words
+from adwatch.schemas.enriched import PLACEHOLDER, MaskedText
 
 Span = tuple[int, int]
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.links.grams import FAMILIES, PAIR, PASSAGE, WORD, Grams, GramSets, covered, runs
-from models.links.habits import CAPITALS, EMOJI, SINGULAR
-from models.links.rarity import Rarity
-from models.words import Positions
+from adwatch.models.links.grams import FAMILIES, PAIR, PASSAGE, WORD, Grams, GramSets, covered, runs
+from adwatch.models.links.habits import CAPITALS, EMOJI, SINGULAR
+from adwatch.models.links.rarity import Rarity
+from adwatch.models.words import Positions
 
 Floats = NDArray[np.float64]
 

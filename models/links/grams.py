@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from models.words import Positions, Words
-from schemas.enriched import MaskedText
+from adwatch.models.words import Positions, Words
+from adwatch.schemas.enriched import MaskedText
 
 Codes = NDArray[np.uint32]
 Mask = NDArray[np.bool_]

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from models.words import DIGIT, SYMBOL, UPPER, Words
-from schemas.enriched import MaskedText
+from adwatch.models.words import DIGIT, SYMBOL, UPPER, Words
+from adwatch.schemas.enriched import MaskedText
 
 # Each habit in plain words, with the share of a text's words from which it is worth pointing out.
 HABITS = {

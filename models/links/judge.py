@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from models.folders import model_folder
-from models.links.features import Floats
-from models.links.language import Language
-from schemas.errors import AdwatchError
+from adwatch.models.folders import model_folder
+from adwatch.models.links.features import Floats
+from adwatch.models.links.language import Language
+from adwatch.schemas.errors import AdwatchError
 
 Layer = tuple[Floats, Floats]
 

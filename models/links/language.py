@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from models.links.grams import FAMILIES, Codes
-from models.links.sketch import sketched_grams
-from schemas.enriched import EnrichedAd
+from adwatch.models.links.grams import FAMILIES, Codes
+from adwatch.models.links.sketch import sketched_grams
+from adwatch.schemas.enriched import EnrichedAd
 
 SLOT_BITS = 23
 # A large file gives no more than this, so that its subject doesn't drown the others.

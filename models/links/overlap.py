@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from models.links.grams import PASSAGE, Codes, Grams, Mask, covered
-from models.links.rarity import Rarity
+from adwatch.models.links.grams import PASSAGE, Codes, Grams, Mask, covered
+from adwatch.models.links.rarity import Rarity
 
 # An n-gram that this share of the texts have is what they were gathered by, and relates none of them.
 COMMON_SHARE = 0.6

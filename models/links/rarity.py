@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.links.grams import FAMILIES, PASSAGE, Codes, Grams, among
-from models.links.language import SLOT_BITS, Language, slots_of, weights_of
-from models.words import Positions
+from adwatch.models.links.grams import FAMILIES, PASSAGE, Codes, Grams, among
+from adwatch.models.links.language import SLOT_BITS, Language, slots_of, weights_of
+from adwatch.models.words import Positions
 
 # Counting the latest texts only keeps "rare" meaning the same in a store of any size, and follows a feed's drift.
 WINDOW_TEXTS = 32_768

@@ -7,11 +7,11 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from models.links.grams import GAP_MASK, PASSAGE, Codes, Grams, among, covered, encode, gaps_before, runs, split
-from models.links.habits import HABITS, measure_habits
-from models.style.encoder import Encoder, unpack_vectors
-from models.words import Words
-from schemas.enriched import EnrichedAd, Identifier, MaskedText
+from adwatch.models.links.grams import GAP_MASK, PASSAGE, Codes, Grams, among, covered, encode, gaps_before, runs, split
+from adwatch.models.links.habits import HABITS, measure_habits
+from adwatch.models.style.encoder import Encoder, unpack_vectors
+from adwatch.models.words import Words
+from adwatch.schemas.enriched import EnrichedAd, Identifier, MaskedText
 
 # Of a longer text, the two ends are kept: openings and sign-offs are what posters repeat.
 MAX_WORDS = 600

@@ -7,9 +7,9 @@ import torch
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from models.links.features import Floats
-from models.links.judge import Layer
-from models.words import Positions
+from adwatch.models.links.features import Floats
+from adwatch.models.links.judge import Layer
+from adwatch.models.words import Positions
 
 # Several small networks, averaged, err less on unfamiliar writing than one larger one.
 NETWORKS = 4

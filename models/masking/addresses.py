@@ -3,12 +3,12 @@
 import re
 from urllib.parse import unquote
 
-from models.masking.coinages import SURE_NAME, is_rare
-from models.masking.handles import account_in_link, follows_platform, hosts_accounts
-from models.masking.mailboxes import HELP_MAILBOXES, MAIL_HOSTS, email_span, find_partial_addresses
-from models.masking.spans import Pattern, Span
-from models.masking.vocabulary import COMMON_WORDS, word_set
-from models.masking.wordlists import is_given_name, is_ordinary
+from adwatch.models.masking.coinages import SURE_NAME, is_rare
+from adwatch.models.masking.handles import account_in_link, follows_platform, hosts_accounts
+from adwatch.models.masking.mailboxes import HELP_MAILBOXES, MAIL_HOSTS, email_span, find_partial_addresses
+from adwatch.models.masking.spans import Pattern, Span
+from adwatch.models.masking.vocabulary import COMMON_WORDS, word_set
+from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
 # Top-level domains, by how easily a missing space makes one: "street.No pets".
 SURE_TOP_LEVELS = word_set("com c0m org net edu gov biz xyz xxx")

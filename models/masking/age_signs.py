@@ -2,8 +2,8 @@
 
 import re
 
-from models.masking.spans import Pattern
-from models.masking.vocabulary import word_set
+from adwatch.models.masking.spans import Pattern
+from adwatch.models.masking.vocabulary import word_set
 
 SELF = r"\b(?:i\ ?'?m|i\ am|she'?s|she\ is|he'?s|he\ is|tengo|tiene)"
 ONLY = r"(?:\ (?:only|just|barely|still|now|actually|really|currently|an?))*"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from models.masking.age_signs import (
+from adwatch.models.masking.age_signs import (
     AGE_ENDS,
     BOUND,
     DEPENDANT,
@@ -21,10 +21,10 @@ from models.masking.age_signs import (
     SUBJECT,
     THINGS,
 )
-from models.masking.digits import NUMBER_WORDS
-from models.masking.spans import Pattern, Span
-from models.masking.vocabulary import COMMON_WORDS
-from models.masking.wordlists import is_given_name, is_ordinary
+from adwatch.models.masking.digits import NUMBER_WORDS
+from adwatch.models.masking.spans import Pattern, Span
+from adwatch.models.masking.vocabulary import COMMON_WORDS
+from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
 ADULT = 18
 # Below this, a bare "I'm 5" or "Name (2)" is a height, a distance or a count.

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from models.masking.coinages import SURE_NAME, is_coined, is_rare
-from models.masking.handles import NAME, could_be_name
-from models.masking.spans import Pattern, Span
-from models.masking.wordlists import is_given_name, is_ordinary
+from adwatch.models.masking.coinages import SURE_NAME, is_coined, is_rare
+from adwatch.models.masking.handles import NAME, could_be_name
+from adwatch.models.masking.spans import Pattern, Span
+from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
 _SIGNED = Pattern(rf"@(?<![\w@]@)(?!\d+(?:[ap]m|\b)){NAME}")
 _LABELLED = Pattern(rf"""

@@ -2,9 +2,9 @@
 
 import re
 
-from models.masking.spans import Pattern
-from models.masking.vocabulary import COMMON_WORDS
-from models.masking.wordlists import is_ordinary
+from adwatch.models.masking.spans import Pattern
+from adwatch.models.masking.vocabulary import COMMON_WORDS
+from adwatch.models.masking.wordlists import is_ordinary
 
 # What opens a name that is one wherever it stands: `velvet_q`, `velvetq22`. The outline marks these.
 SURE_NAME = r"(?=[a-z\d.]{0,30}(?:[a-z]{2}_|_[a-z]{2}|[a-z]{3}(?<!covid)\d))"

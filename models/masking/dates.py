@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from models.masking.spans import Pattern, Span
-from models.masking.vocabulary import word_set
+from adwatch.models.masking.spans import Pattern, Span
+from adwatch.models.masking.vocabulary import word_set
 
 MONTHS = word_set("""
     january february march april may june july august september october november december

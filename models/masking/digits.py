@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from models.masking.spans import Pattern
+from adwatch.models.masking.spans import Pattern
 
 _FROM_ZERO = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "

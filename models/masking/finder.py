@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import repeat
 
-from models.masking import ages, bare_handles, dates, handles, phones
-from models.masking.addresses import find_addresses
-from models.masking.gates import Gates
-from models.masking.reading import place, read
-from models.masking.spacing import close_up
-from models.masking.spans import CONTACT_KINDS, Pattern, Span
+from adwatch.models.masking import ages, bare_handles, dates, handles, phones
+from adwatch.models.masking.addresses import find_addresses
+from adwatch.models.masking.gates import Gates
+from adwatch.models.masking.reading import place, read
+from adwatch.models.masking.spacing import close_up
+from adwatch.models.masking.spans import CONTACT_KINDS, Pattern, Span
 
 # A vendor has a "hotline" or "driver support" too, so those words alone mark nothing.
 _HELP_LINE = Pattern(r"""

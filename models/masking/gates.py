@@ -6,8 +6,8 @@ A gate may open in vain, but must open for every text in which its finder would 
 import re
 import string
 
-from models.masking.addresses import SURE_TOP_LEVELS, TOP_LEVELS
-from models.masking.outline import (
+from adwatch.models.masking.addresses import SURE_TOP_LEVELS, TOP_LEVELS
+from adwatch.models.masking.outline import (
     ACCOUNT,
     ADDRESS,
     AGE_AFTER,

@@ -2,10 +2,10 @@
 
 import re
 
-from models.masking.coinages import SURE_NAME, is_coined, is_rare
-from models.masking.spans import Kind, Pattern, Span
-from models.masking.vocabulary import COMMON_WORDS, word_set
-from models.masking.wordlists import is_given_name, is_ordinary
+from adwatch.models.masking.coinages import SURE_NAME, is_coined, is_rare
+from adwatch.models.masking.spans import Kind, Pattern, Span
+from adwatch.models.masking.vocabulary import COMMON_WORDS, word_set
+from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
 _SPELLINGS = {
     "instagram": "instagram insta ig 1nsta inst4 instagr4m instgram gram",

@@ -3,7 +3,7 @@
 import hmac
 import secrets
 
-from schemas.errors import AdwatchError
+from adwatch.schemas.errors import AdwatchError
 
 MIN_CHARACTERS = 32
 # 128 bits: no two of a billion contacts collide.

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from models.masking.coinages import is_coined, is_rare
-from models.masking.spans import Pattern, Span
-from models.masking.vocabulary import word_set
+from adwatch.models.masking.coinages import is_coined, is_rare
+from adwatch.models.masking.spans import Pattern, Span
+from adwatch.models.masking.vocabulary import word_set
 
 MAIL_HOSTS = word_set("gmail yahoo hotmail outlook icloud aol protonmail ymail gmx tutanota googlemail")
 _NO_MAILBOX = word_set("none no na noemail nomail null unknown noreply no-reply donotreply")

@@ -12,15 +12,15 @@ from urllib.parse import unquote
 
 import msgspec
 
-from models.masking.finder import find_all_spans, find_contacts
-from models.masking.handles import possible_handles
-from models.masking.key import Key
-from models.masking.markup import strip_markup
-from models.masking.numbering import check_region
-from models.masking.spans import Span
-from models.masking.text import mask_text, replace_spans, without_surrogates
-from schemas.ad import Ad
-from schemas.enriched import Identifier, IdentifierType, MaskedText, join_body
+from adwatch.models.masking.finder import find_all_spans, find_contacts
+from adwatch.models.masking.handles import possible_handles
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.markup import strip_markup
+from adwatch.models.masking.numbering import check_region
+from adwatch.models.masking.spans import Span
+from adwatch.models.masking.text import mask_text, replace_spans, without_surrogates
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.enriched import Identifier, IdentifierType, MaskedText, join_body
 
 __all__ = ["MaskedAd", "Masker", "mask_text"]
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from schemas.errors import AdwatchError
+from adwatch.schemas.errors import AdwatchError
 
 
 class Number(NamedTuple):

@@ -3,11 +3,11 @@
 import re
 import string
 
-from models.masking.dates import MESES, MONTHS
-from models.masking.digits import FILLERS, INTERLEAVED, read_digits
-from models.masking.handles import PLATFORM_WORDS
-from models.masking.mailboxes import MAIL_HOSTS
-from models.masking.wordlists import is_given_name
+from adwatch.models.masking.dates import MESES, MONTHS
+from adwatch.models.masking.digits import FILLERS, INTERLEAVED, read_digits
+from adwatch.models.masking.handles import PLATFORM_WORDS
+from adwatch.models.masking.mailboxes import MAIL_HOSTS
+from adwatch.models.masking.wordlists import is_given_name
 
 # One mark for each digit, in any spelling. The others are for words that a finder starts from.
 DIGIT, OTHER, ADDRESS, PLATFORM, HALF_PLATFORM, MONTH, AGE_BEFORE, AGE_AFTER, YEARS, OLD, ID = "0.@PHMBAYOI"

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from models.masking.numbering import parse_number
-from models.masking.spans import Pattern
+from adwatch.models.masking.numbering import parse_number
+from adwatch.models.masking.spans import Pattern
 
 CUE = Pattern(r"""
     (?: (?:call|te?xt|phone|dial|whats\s?app|llam[ae])[a-z]*

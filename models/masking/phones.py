@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from models.masking.digits import INTERLEAVED, Piece
-from models.masking.numbering import is_north_american, parse_number
-from models.masking.phone_signs import CUE, OTHER_NUMBER, PRICED, QUANTITY, TAKES_NUMBER, is_list
-from models.masking.runs import MAX_GAP, find_runs
-from models.masking.spans import Pattern, Span
+from adwatch.models.masking.digits import INTERLEAVED, Piece
+from adwatch.models.masking.numbering import is_north_american, parse_number
+from adwatch.models.masking.phone_signs import CUE, OTHER_NUMBER, PRICED, QUANTITY, TAKES_NUMBER, is_list
+from adwatch.models.masking.runs import MAX_GAP, find_runs
+from adwatch.models.masking.spans import Pattern, Span
 
 # A local number, and the limit of E.164 with an exit code.
 MIN_DIGITS, MAX_DIGITS = 7, 17

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import cache
 
-from models.masking.spans import Span
-from models.words import fold
+from adwatch.models.masking.spans import Span
+from adwatch.models.words import fold
 
 # Stands for a character of a script written without spaces, so that it doesn't join a contact beside it.
 _IDEOGRAPH = "□"

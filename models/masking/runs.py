@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from models.masking.digits import FILLERS, Piece, read_digits
+from adwatch.models.masking.digits import FILLERS, Piece, read_digits
 
 # Characters between two groups: room for " (dash) " or a row of emoji.
 MAX_GAP = 24

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from models.masking.mailboxes import MAIL_HOSTS
-from models.masking.spans import Pattern
+from adwatch.models.masking.mailboxes import MAIL_HOSTS
+from adwatch.models.masking.spans import Pattern
 
 # Two spaces may stand between its words.
 _SPACED = re.compile(r"(?<![\w'])(?:[\w@./:-] {1,2}){3,}+(?:[\w](?![\w']))?")

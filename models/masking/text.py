@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from models.masking.finder import find_spans
-from models.masking.markup import STEPS
-from models.masking.spans import Span
-from schemas.enriched import MaskedText
+from adwatch.models.masking.finder import find_spans
+from adwatch.models.masking.markup import STEPS
+from adwatch.models.masking.spans import Span
+from adwatch.schemas.enriched import MaskedText
 
 
 def _placeholder(span: Span) -> str:

@@ -1,6 +1,6 @@
 """Ordinary words and given names, counted in ads.
 
-`python -m models.masking.wordlists [ADS.jsonl...]` writes both lists again, from the project's corpus. The files
+`python -m adwatch.models.masking.wordlists [ADS.jsonl...]` writes both lists again, from the project's corpus. The files
 add ordinary words.
 """
 

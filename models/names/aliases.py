@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from models.names.short_forms import SHORT_FORMS
-from models.names.spelling import readings
-from models.words import fold
+from adwatch.models.names.short_forms import SHORT_FORMS
+from adwatch.models.names.spelling import readings
+from adwatch.models.words import fold
 
 # Applied in order, these leave one spelling for each sound: Kaylee, Kayleigh and Kailey; Sophia and Sofia.
 _RESPELLINGS = [

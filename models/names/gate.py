@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from models.names.units import Features
-from models.words import Positions
+from adwatch.models.names.units import Features
+from adwatch.models.words import Positions
 
 # The columns of a cue: a unit's own score in each of three cases, its say on the units at these distances, and
 # its share in the text's topic. The topic's first column shifts every score, and the network reads all of it.

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from models.names.spelling import readings
-from models.words import Hashes, Positions, hashes_of
+from adwatch.models.names.spelling import readings
+from adwatch.models.words import Hashes, Positions, hashes_of
 
 # After the known words come the rows that unknown words share by their ending, and then one row for padding.
 ENDING_ROWS = 1024

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.names.aliases import group_aliases
-from models.names.places import is_listed_place
-from models.names.spelling import unstyled
-from models.names.units import Units
-from models.words import Positions
+from adwatch.models.names.aliases import group_aliases
+from adwatch.models.names.places import is_listed_place
+from adwatch.models.names.spelling import unstyled
+from adwatch.models.names.units import Units
+from adwatch.models.words import Positions
 
 # What may stand between the parts of one name: Ava Sinclair, Mary-Jane, D'Angelo, J. Cole.
 _JOINT = re.compile(r" {1,3}|[-'’]|\. ?")

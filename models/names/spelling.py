@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import islice, product
 
-from models.words import fold
+from adwatch.models.words import fold
 
 _DIGITS = {"0": "o", "1": "i l", "3": "e", "4": "a", "5": "s", "7": "t", "8": "b ate", "9": "g"}
 _LETTER_SYMBOLS = str.maketrans("@$!", "asi")

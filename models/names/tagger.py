@@ -8,13 +8,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from models.folders import model_folder
-from models.names.gate import Gate
-from models.names.lexicon import Lexicon
-from models.names.mentions import Names, Tags, collect_names
-from models.names.units import Features, Units
-from models.words import Positions, Words
-from schemas.errors import AdwatchError
+from adwatch.models.folders import model_folder
+from adwatch.models.names.gate import Gate
+from adwatch.models.names.lexicon import Lexicon
+from adwatch.models.names.mentions import Names, Tags, collect_names
+from adwatch.models.names.units import Features, Units
+from adwatch.models.words import Positions, Words
+from adwatch.schemas.errors import AdwatchError
 
 __all__ = ["NameTagger", "Names"]
 

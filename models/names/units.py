@@ -5,8 +5,8 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from models.names.lexicon import ENDING_ROWS, Lexicon, keys_of
-from models.words import DIGIT, LOWER, SYMBOL, UPPER, Positions, Words
+from adwatch.models.names.lexicon import ENDING_ROWS, Lexicon, keys_of
+from adwatch.models.words import DIGIT, LOWER, SYMBOL, UPPER, Positions, Words
 
 # A shape is the kinds of a unit's first and last character, the gap before it, and whether it is distorted.
 SHAPES = 4 * 4 * 3 * 2

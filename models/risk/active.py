@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from models.risk.examples import Example, batches
-from models.risk.graph import nearest
-from models.risk.reader import Floats
-from models.risk.scorer import Priority, RiskScorer
-from models.words import Words
+from adwatch.models.risk.examples import Example, batches
+from adwatch.models.risk.graph import nearest
+from adwatch.models.risk.reader import Floats
+from adwatch.models.risk.scorer import Priority, RiskScorer
+from adwatch.models.words import Words
 
 _BUCKET_BITS = 18
 _NEIGHBOURS = 10

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from models.words import Words
-from schemas.enriched import MaskedText, join_body
+from adwatch.models.words import Words
+from adwatch.schemas.enriched import MaskedText, join_body
 
 _BATCH_ADS = 512
 _BATCH_CHARACTERS = 1_000_000

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from models.words import Positions
+from adwatch.models.words import Positions
 
 # Up to this many ads, each is compared with every other. Beyond it, with those in its leaf of each random tree.
 EXACT_ADS = 5000

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import msgspec
 
-from models.risk.indicators import COLUMN
-from models.risk.phrases import Phrases, read_phrases
-from models.risk.reader import Reader
-from schemas.errors import AdwatchError
+from adwatch.models.risk.indicators import COLUMN
+from adwatch.models.risk.phrases import Phrases, read_phrases
+from adwatch.models.risk.reader import Reader
+from adwatch.schemas.errors import AdwatchError
 
 # Raised whenever the features change meaning, since older weights would then give wrong answers silently.
 FORMAT = 1

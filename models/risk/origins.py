@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.risk.phrases import Phrases
-from models.risk.terms import Dictionary, Matches, PhraseFinder, Terms, split_phrases
-from models.words import LOWER, Positions
+from adwatch.models.risk.phrases import Phrases
+from adwatch.models.risk.terms import Dictionary, Matches, PhraseFinder, Terms, split_phrases
+from adwatch.models.words import LOWER, Positions
 
 # "An Asian" against "a Thai", "from Peru" against "Peruvian", "part Irish and part Greek" against "Irish". Whether an
 # age is recognised depends on the word before it.

@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from models.names.tagger import Names
-from models.risk.terms import Terms
-from models.words import Words
-from schemas.enriched import MaskedText
+from adwatch.models.names.tagger import Names
+from adwatch.models.risk.terms import Terms
+from adwatch.models.words import Words
+from adwatch.schemas.enriched import MaskedText
 
 FindNames = Callable[[Words], list[Names]]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from schemas.errors import AdwatchError
+from adwatch.schemas.errors import AdwatchError
 
 DEFAULT_PHRASES = Path(__file__).with_name("phrases.toml")
 _ORIGINS = Path(__file__).with_name("origins.txt")

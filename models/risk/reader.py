@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.risk.body_weight import CUE_REACH, WEIGHT_CUES, states_low_weight
-from models.risk.indicators import COLUMN, COMMON_PHRASES, HIGH_ENTROPY, INDICATORS
-from models.risk.origins import OriginFinder, OriginList, without_joins
-from models.risk.phrases import Phrases
-from models.risk.terms import Dictionary, PhraseFinder, Terms, split_phrases
-from models.words import Positions, Words
-from schemas.errors import AdwatchError
+from adwatch.models.risk.body_weight import CUE_REACH, WEIGHT_CUES, states_low_weight
+from adwatch.models.risk.indicators import COLUMN, COMMON_PHRASES, HIGH_ENTROPY, INDICATORS
+from adwatch.models.risk.origins import OriginFinder, OriginList, without_joins
+from adwatch.models.risk.phrases import Phrases
+from adwatch.models.risk.terms import Dictionary, PhraseFinder, Terms, split_phrases
+from adwatch.models.words import Positions, Words
+from adwatch.schemas.errors import AdwatchError
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -7,13 +7,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from models.folders import model_folder
-from models.names.tagger import Names, NameTagger
-from models.risk.indicators import COLUMN, COMMON_PHRASES, INDICATORS
-from models.risk.model import Model
-from models.risk.people import several_names
-from models.risk.reader import Floats, Reading, Shown
-from models.words import Words
+from adwatch.models.folders import model_folder
+from adwatch.models.names.tagger import Names, NameTagger
+from adwatch.models.risk.indicators import COLUMN, COMMON_PHRASES, INDICATORS
+from adwatch.models.risk.model import Model
+from adwatch.models.risk.people import several_names
+from adwatch.models.risk.reader import Floats, Reading, Shown
+from adwatch.models.words import Words
 
 # Most ads have some term that raises the score a little. The wording is a reason where it multiplies the odds by five,
 # or helps to take them past even.

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.words import DIGIT, LOWER, Hashes, Positions, Words, hashes_of
-from schemas.enriched import MaskedText
+from adwatch.models.words import DIGIT, LOWER, Hashes, Positions, Words, hashes_of
+from adwatch.schemas.enriched import MaskedText
 
 Closes = Callable[[Positions], NDArray[np.bool_]]
 

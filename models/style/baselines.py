@@ -7,10 +7,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-from models.style.corpus import Corpus, numbered
-from models.style.retrieval import search_scores
-from models.words import Positions
-from schemas.enriched import EnrichedAd
+from adwatch.models.style.corpus import Corpus, numbered
+from adwatch.models.style.retrieval import search_scores
+from adwatch.models.words import Positions
+from adwatch.schemas.enriched import EnrichedAd
 
 
 def contact_vectors(ads: Sequence[EnrichedAd], text_of_ad: Positions) -> csr_array:

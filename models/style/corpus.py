@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from models.style.encoder import Vectors
-from models.words import Positions, Words
-from schemas.enriched import MaskedText
+from adwatch.models.style.encoder import Vectors
+from adwatch.models.words import Positions, Words
+from adwatch.schemas.enriched import MaskedText
 
 TRAINED_FILE = "trained.npy"
 BATCH_TEXTS = 512

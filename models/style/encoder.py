@@ -12,10 +12,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from models.folders import model_folder
-from models.style.fast import FastModel
-from models.words import Words
-from schemas.errors import AdwatchError
+from adwatch.models.folders import model_folder
+from adwatch.models.style.fast import FastModel
+from adwatch.models.words import Words
+from adwatch.schemas.errors import AdwatchError
 
 Vectors = NDArray[np.float32]
 Kind = Literal["fast", "transformer"]
@@ -68,7 +68,7 @@ def _load(folder: Path, written_card: bytes) -> Encoder:
     if card.fingerprint != _fingerprint(folder, card.kind):
         raise ValueError(f"its weights are not those that {CARD_FILE} describes")
     if card.kind == "transformer":
-        from models.style.transformer import TransformerModel
+        from adwatch.models.style.transformer import TransformerModel
 
         return Encoder(TransformerModel(folder).embed, card.dimensions, card.fingerprint, card.scale)
     return Encoder(FastModel.load(folder).embed, card.dimensions, card.fingerprint, card.scale)

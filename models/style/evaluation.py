@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.style.corpus import Corpus
-from models.style.retrieval import VENDOR_ADS, closed_set_f1, search_scores
-from models.words import Positions
+from adwatch.models.style.corpus import Corpus
+from adwatch.models.style.retrieval import VENDOR_ADS, closed_set_f1, search_scores
+from adwatch.models.words import Positions
 
 TEST_SHARE = 0.2
 

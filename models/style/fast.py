@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from models.style.grams import FACT_VALUES, FACTS, FAMILIES, LEVELS, read_grams, settings, slots
-from models.words import Positions, Words
+from adwatch.models.style.grams import FACT_VALUES, FACTS, FAMILIES, LEVELS, read_grams, settings, slots
+from adwatch.models.words import Positions, Words
 
 Floats = NDArray[np.float32]
 

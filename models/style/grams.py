@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.words import DIGIT, LOWER, SYMBOL, Positions, Words
+from adwatch.models.words import DIGIT, LOWER, SYMBOL, Positions, Words
 
 # A shape is a symbol itself, or a word's class such as "Capitalised". Cased n-grams and shapes include the spacing.
 FAMILIES = ("word", "cased word", "shape triple", "shape and word", "shape pair", "word pair", "stem")

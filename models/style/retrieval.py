@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 
-from models.words import Positions
+from adwatch.models.words import Positions
 
 # The paper's least number of ads for a vendor, and the Ks of its table that a person would read down to.
 VENDOR_ADS = 5

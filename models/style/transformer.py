@@ -7,7 +7,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from models.words import Words
+from adwatch.models.words import Words
 
 NETWORK_FILE, TOKENIZER_FILE = "transformer.onnx", "tokenizer.json"
 

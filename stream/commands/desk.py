@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from schemas.errors import AdwatchError
-from stream.commands.groups import app
-from stream.commands.options import Region, State
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.commands.groups import app
+from adwatch.stream.commands.options import Region, State
 
 if TYPE_CHECKING:
-    from models.masking.key import Key
+    from adwatch.models.masking.key import Key
 
 LEAST_TOKEN_CHARACTERS = 16
 
@@ -53,10 +53,10 @@ def review(
     import secrets
     import signal
 
-    from stream.output import print_message
-    from stream.review.access import host_name
-    from stream.review.app import serving
-    from stream.review.site import Settings
+    from adwatch.stream.output import print_message
+    from adwatch.stream.review.access import host_name
+    from adwatch.stream.review.app import serving
+    from adwatch.stream.review.site import Settings
 
     given = os.environ.get("ADWATCH_REVIEW_TOKEN", "").strip()
     if given and len(given) < LEAST_TOKEN_CHARACTERS:
@@ -94,12 +94,12 @@ def lookup(
     """Print the clusters and ads for a contact in any spelling, a name or an ad id."""
     from contextlib import closing
 
-    from models.masking.masker import Masker
-    from stream.desk.audit import AuditLog
-    from stream.desk.results import lookup_rows
-    from stream.desk.search import Search
-    from stream.linking.store import Store
-    from stream.output import print_message, print_rows
+    from adwatch.models.masking.masker import Masker
+    from adwatch.stream.desk.audit import AuditLog
+    from adwatch.stream.desk.results import lookup_rows
+    from adwatch.stream.desk.search import Search
+    from adwatch.stream.linking.store import Store
+    from adwatch.stream.output import print_message, print_rows
 
     key = _key(state)
     with Store.open(state, key.fingerprint) as store, closing(AuditLog(state)) as audit:
@@ -131,13 +131,13 @@ def erase(
     """Remove the ads with a contact or an id, and all that was derived from them. It can't be undone."""
     from contextlib import closing
 
-    from models.masking.masker import Masker
-    from stream.desk import erasure
-    from stream.desk.audit import AuditLog
-    from stream.desk.scrub import scrub_fully
-    from stream.desk.search import Search
-    from stream.linking.store import Store
-    from stream.output import print_message, print_rows
+    from adwatch.models.masking.masker import Masker
+    from adwatch.stream.desk import erasure
+    from adwatch.stream.desk.audit import AuditLog
+    from adwatch.stream.desk.scrub import scrub_fully
+    from adwatch.stream.desk.search import Search
+    from adwatch.stream.linking.store import Store
+    from adwatch.stream.output import print_message, print_rows
 
     key = _key(state)
     with Store.open(state, key.fingerprint) as store, closing(AuditLog(state)) as audit:
@@ -169,10 +169,10 @@ def expire(
     rewrite: Rewrite = True,
 ) -> None:
     """Remove the ads that arrived too long ago, except in clusters of interest."""
-    from stream.desk import retention
-    from stream.desk.scrub import scrub_fully
-    from stream.linking.store import Store
-    from stream.output import print_rows
+    from adwatch.stream.desk import retention
+    from adwatch.stream.desk.scrub import scrub_fully
+    from adwatch.stream.linking.store import Store
+    from adwatch.stream.output import print_rows
 
     with Store.open(state, None) as store:
         removed = retention.expire(store, keep_days, _operator())
@@ -190,17 +190,17 @@ def audit(
     """Print who viewed, searched, decided, exported or erased."""
     from contextlib import closing
 
-    from stream.desk.audit import AuditLog
-    from stream.linking.store import Store
-    from stream.output import print_rows
+    from adwatch.stream.desk.audit import AuditLog
+    from adwatch.stream.linking.store import Store
+    from adwatch.stream.output import print_rows
 
     with Store.open(state, None), closing(AuditLog(state)) as log:
         print_rows(log.events(since.replace(tzinfo=UTC).timestamp() if since else 0))
 
 
 def _key(state: Path) -> "Key":
-    from stream.keys import load_key
-    from stream.linking.store import Store
+    from adwatch.stream.keys import load_key
+    from adwatch.stream.linking.store import Store
 
     # A folder with no store is the likelier mistake, so it is reported before a missing key.
     Store.open(state, None).close()
@@ -208,7 +208,7 @@ def _key(state: Path) -> "Key":
 
 
 def _read(value: str) -> str:
-    from schemas.ad import MAX_RECORD_BYTES
+    from adwatch.schemas.ad import MAX_RECORD_BYTES
 
     return sys.stdin.buffer.read(MAX_RECORD_BYTES).decode("utf-8-sig", "replace") if value == "-" else value
 

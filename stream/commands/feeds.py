@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from schemas.dates import Order
+from adwatch.schemas.dates import Order
 
 if TYPE_CHECKING:
-    from stream.files.feed import Feed
+    from adwatch.stream.files.feed import Feed
 
 SOME_REJECTED = 3
 
@@ -29,8 +29,8 @@ DateOrder = Annotated[
 @contextmanager
 def open_feed(files: Sequence[Path], date_order: Order | None = None) -> Iterator["Feed"]:
     """Do all of a command's work inside this: leaving it ends the command if any record was rejected."""
-    from stream.files.feed import Feed
-    from stream.output import print_message, show_progress
+    from adwatch.stream.files.feed import Feed
+    from adwatch.stream.output import print_message, show_progress
 
     feed = Feed(files, date_order, report=print_message)
     progress = show_progress(lambda: (feed.bytes_read, f"{feed.accepted:,} ads"), feed.total_bytes)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from stream.commands.feeds import DateOrder, open_feed
-from stream.commands.groups import app, worker
-from stream.commands.options import Files, Models, OptionalState, Region, State
+from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.groups import app, worker
+from adwatch.stream.commands.options import Files, Models, OptionalState, Region, State
 
 if TYPE_CHECKING:
-    from stream.kafka.cluster import Cluster
+    from adwatch.stream.kafka.cluster import Cluster
 
 
 def _number(name: str, help: str, least: int = 1, most: int = 1_000_000) -> Any:
@@ -40,8 +40,8 @@ STALL_SECONDS, SESSION_SECONDS, MAX_REJECTED = 300, 10, 50
 
 
 def _connect() -> AbstractContextManager["Cluster"]:
-    from stream.kafka.cluster import connect
-    from stream.settings import KafkaSettings
+    from adwatch.stream.kafka.cluster import connect
+    from adwatch.stream.settings import KafkaSettings
 
     return connect(KafkaSettings.read())
 
@@ -56,8 +56,8 @@ def topics(
     dead_hours: Annotated[int | None, _number("dead-hours", "The same for ads.dead (336).")] = None,
 ) -> None:
     """Create the Kafka topics, or check them."""
-    from stream.kafka.topics import Wishes, set_up_topics
-    from stream.output import print_rows
+    from adwatch.stream.kafka.topics import Wishes, set_up_topics
+    from adwatch.stream.output import print_rows
 
     hours = {"raw": raw_hours, "enriched": enriched_hours, "alerts": alerts_hours, "dead": dead_hours}
     with _connect() as cluster:
@@ -75,9 +75,9 @@ def ingest(
     date_order: DateOrder = None,
 ) -> None:
     """Send ads to Kafka."""
-    from stream.kafka.follow import check_followable, follow_lines
-    from stream.kafka.ingest import ingest, paced
-    from stream.output import print_message
+    from adwatch.stream.kafka.follow import check_followable, follow_lines
+    from adwatch.stream.kafka.ingest import ingest, paced
+    from adwatch.stream.output import print_message
 
     if follow and len(files) > 1:
         raise typer.BadParameter("--follow reads one file")
@@ -94,8 +94,8 @@ def ingest(
 @app.command()
 def alerts(follow: Annotated[bool, typer.Option("--follow", help="Keep waiting for new alerts.")] = False) -> None:
     """Print the alerts in Kafka, from the oldest."""
-    from stream.briefs import print_alerts
-    from stream.kafka.subscribe import read_alerts
+    from adwatch.stream.briefs import print_alerts
+    from adwatch.stream.kafka.subscribe import read_alerts
 
     with _connect() as cluster:
         for fetched in read_alerts(cluster, follow):
@@ -116,12 +116,12 @@ def enrich_worker(
     drain: DrainRejected = False,
 ) -> None:
     """Mask and analyse the ads in ads.raw, into ads.enriched. With --state, the key is checked against the store."""
-    from stream.enrich import Enricher
-    from stream.kafka.enrich_worker import EnrichWorker
-    from stream.kafka.process import last_act
-    from stream.kafka.worker import WorkerOptions
-    from stream.keys import worker_key
-    from stream.linking.store import Store
+    from adwatch.stream.enrich import Enricher
+    from adwatch.stream.kafka.enrich_worker import EnrichWorker
+    from adwatch.stream.kafka.process import last_act
+    from adwatch.stream.kafka.worker import WorkerOptions
+    from adwatch.stream.keys import worker_key
+    from adwatch.stream.linking.store import Store
 
     key = worker_key()
     if Store.exists(state):
@@ -144,13 +144,13 @@ def link_worker(
     drain: DrainRejected = False,
 ) -> None:
     """Link the ads in ads.enriched, and send alerts to ads.alerts. Run only one."""
-    from stream.kafka.link_worker import LinkWorker
-    from stream.kafka.positions import check_key
-    from stream.kafka.process import last_act
-    from stream.kafka.worker import WorkerOptions
-    from stream.keys import worker_key
-    from stream.linking.linker import Linker
-    from stream.linking.store import Store
+    from adwatch.stream.kafka.link_worker import LinkWorker
+    from adwatch.stream.kafka.positions import check_key
+    from adwatch.stream.kafka.process import last_act
+    from adwatch.stream.kafka.worker import WorkerOptions
+    from adwatch.stream.keys import worker_key
+    from adwatch.stream.linking.linker import Linker
+    from adwatch.stream.linking.store import Store
 
     key = worker_key()
     options = WorkerOptions(metrics_host, metrics_port, stall_seconds, session_seconds, None if drain else max_rejected)

@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
-from stream.commands.feeds import DateOrder, open_feed
-from stream.commands.groups import app, train
-from stream.commands.options import Files, Models, NewModels, Region, State
+from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.groups import app, train
+from adwatch.stream.commands.options import Files, Models, NewModels, Region, State
 
 
 @app.command()
 def clusters(state: State) -> None:
     """Print every cluster that has two ads or an alert, the most pressing first."""
-    from stream.linking.listing import list_clusters
-    from stream.linking.store import Store
-    from stream.output import print_rows
+    from adwatch.stream.linking.listing import list_clusters
+    from adwatch.stream.linking.store import Store
+    from adwatch.stream.output import print_rows
 
     with Store.open(state, None) as store, store.snapshot():
         print_rows(list_clusters(store), columns=["cluster_id", "level", "priority", "kind", "ad_count", "names"])
@@ -26,8 +26,8 @@ def backup(
     state: State, target: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new folder for the copy.")]
 ) -> None:
     """Copy the store while the link worker runs. The copy works as a state folder."""
-    from stream.linking.store import Store
-    from stream.output import print_message
+    from adwatch.stream.linking.store import Store
+    from adwatch.stream.output import print_message
 
     with Store.open(state, None) as store:
         store.backup(target)
@@ -37,9 +37,9 @@ def backup(
 @app.command()
 def reindex(state: State, models: Models = None) -> None:
     """Move the store to a new style model. Clusters and verdicts stay as they are."""
-    from stream.linking import reindex
-    from stream.linking.store import Store
-    from stream.output import print_message, show_progress
+    from adwatch.stream.linking import reindex
+    from adwatch.stream.linking.store import Store
+    from adwatch.stream.output import print_message, show_progress
 
     with Store.open(state, None) as store:
         done: list[int] = []
@@ -57,9 +57,9 @@ def train_links(
     date_order: DateOrder = None,
 ) -> None:
     """Train the link model on three files or more of known vendors. An ad with no vendor counts as a lone poster's."""
-    from stream.linking.training import train_judge
-    from stream.output import print_message
-    from stream.vendors import labelled_files
+    from adwatch.stream.linking.training import train_judge
+    from adwatch.stream.output import print_message
+    from adwatch.stream.vendors import labelled_files
 
     with open_feed(files, date_order) as feed:
         train_judge(labelled_files(feed, label, region), print_message).save(models / "links")

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from schemas.errors import AdwatchError, RejectedRecord
-from stream.commands.feeds import DateOrder, open_feed
-from stream.commands.groups import evaluate, train
-from stream.commands.options import Files, Models, NewModels, Region
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.groups import evaluate, train
+from adwatch.stream.commands.options import Files, Models, NewModels, Region
 
 if TYPE_CHECKING:
-    from schemas.ad import Ad
-    from schemas.enriched import MaskedText
-    from stream.files.feed import Feed
+    from adwatch.schemas.ad import Ad
+    from adwatch.schemas.enriched import MaskedText
+    from adwatch.stream.files.feed import Feed
 
 Labelled = TypeVar("Labelled")
 
@@ -40,14 +40,14 @@ def _read_labelled(
 
 
 def _masked_texts(feed: "Feed", region: str) -> Iterator["MaskedText"]:
-    from models.names.training.examples import masked_body
+    from adwatch.models.names.training.examples import masked_body
 
     return (masked_body(ad, region) for ad in feed)
 
 
 def _stored_texts(state: Path | None) -> Iterator["MaskedText"]:
-    from schemas.enriched import join_body
-    from stream.linking.store import Store
+    from adwatch.schemas.enriched import join_body
+    from adwatch.stream.linking.store import Store
 
     if state is not None:
         with Store.open(state, None) as store:
@@ -87,9 +87,9 @@ def train_names(
     """Adapt the name tagger to your own ads, with no labels. Run it again to go on after an interruption."""
     from itertools import chain
 
-    from models.names.training.examples import labelled_example
-    from models.names.training.excerpts import sample_texts
-    from stream.output import print_message
+    from adwatch.models.names.training.examples import labelled_example
+    from adwatch.models.names.training.excerpts import sample_texts
+    from adwatch.stream.output import print_message
 
     if not (files or state or labelled or background):
         raise typer.BadParameter("give files of ads, --state, --labelled or --background")
@@ -104,7 +104,7 @@ def train_names(
         if not (ads or examples or unrelated):
             raise AdwatchError("there is no text to learn from")
 
-        from models.names.training import recipe
+        from adwatch.models.names.training import recipe
 
         settings = recipe.Recipe(bases, taggers, teacher_words, excerpts, steps, vectors)
         recipe.train(recipe.Texts(ads, unrelated, examples), settings, models / "names")
@@ -124,10 +124,10 @@ def evaluate_names(
     date_order: DateOrder = None,
 ) -> None:
     """Print word-level precision, recall, F1 and speed of each labelling function, the HMM and the student."""
-    from models.names.tagger import NameTagger
-    from models.names.training.evaluation import student_row, sweet_rows
-    from models.names.training.scoring import truth_of
-    from stream.output import print_rows
+    from adwatch.models.names.tagger import NameTagger
+    from adwatch.models.names.training.evaluation import student_row, sweet_rows
+    from adwatch.models.names.training.scoring import truth_of
+    from adwatch.stream.output import print_rows
 
     student = NameTagger.load(models)
     with open_feed(files, date_order) as feed:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stream.commands.feeds import DateOrder, open_feed
-from stream.commands.groups import app
-from stream.commands.options import Files, Models, OptionalState, Region
+from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.groups import app
+from adwatch.stream.commands.options import Files, Models, OptionalState, Region
 
 if TYPE_CHECKING:
-    from models.masking.key import Key
-    from stream.files.feed import Feed
+    from adwatch.models.masking.key import Key
+    from adwatch.stream.files.feed import Feed
 
 DEMO_FEED = Path(__file__).parents[1] / "demo.jsonl"
 
@@ -26,8 +26,8 @@ def demo(models: Models = None) -> None:
 
     from platformdirs import user_cache_path
 
-    from stream.keys import load_key
-    from stream.output import print_message
+    from adwatch.stream.keys import load_key
+    from adwatch.stream.output import print_message
 
     state = user_cache_path("adwatch") / "demo"
     shutil.rmtree(state, ignore_errors=True)
@@ -47,8 +47,8 @@ def scan(
     date_order: DateOrder = None,
 ) -> None:
     """Run the whole pipeline and print alerts. With --state, later runs go on from earlier ones."""
-    from stream.keys import load_key
-    from stream.linking.store import Store
+    from adwatch.stream.keys import load_key
+    from adwatch.stream.linking.store import Store
 
     with open_feed(files, date_order) as feed:
         _scan(feed, state, load_key(create=not Store.exists(state)), region, models)
@@ -56,11 +56,11 @@ def scan(
 
 def _scan(feed: "Feed", state: Path | None, key: "Key", region: str, models: Path | None) -> None:
     """A pipe gets every alert as it comes. A terminal gets each cluster's latest, at the end."""
-    from stream.briefs import Standing, print_alerts
-    from stream.linking.alerts import up_to_date
-    from stream.linking.store import Store
-    from stream.output import print_message
-    from stream.runner import enriching, link_all
+    from adwatch.stream.briefs import Standing, print_alerts
+    from adwatch.stream.linking.alerts import up_to_date
+    from adwatch.stream.linking.store import Store
+    from adwatch.stream.output import print_message
+    from adwatch.stream.runner import enriching, link_all
 
     standing = Standing()
     with enriching(feed, key, region, models) as batches, Store.open(state, key.fingerprint, create=True) as store:
@@ -85,9 +85,9 @@ def enrich(files: Files, models: Models = None, region: Region = "US", date_orde
     from msgspec import UNSET
     from msgspec.structs import replace
 
-    from stream.keys import load_key
-    from stream.output import print_rows
-    from stream.runner import enriching
+    from adwatch.stream.keys import load_key
+    from adwatch.stream.output import print_rows
+    from adwatch.stream.runner import enriching
 
     with open_feed(files, date_order) as feed, enriching(feed, load_key(create=True), region, models) as batches:
         ads = (ad for batch in batches for ad in batch)
@@ -104,12 +104,12 @@ def embed(
     date_order: DateOrder = None,
 ) -> None:
     """Write each ad's style vector, as one unit-length float32 row for each ad."""
-    from models.masking.key import Key
-    from models.masking.masker import Masker
-    from models.style.encoder import load_encoder
-    from models.words import Words
-    from stream.arrays import write_rows
-    from stream.runner import BATCH_ADS
+    from adwatch.models.masking.key import Key
+    from adwatch.models.masking.masker import Masker
+    from adwatch.models.style.encoder import load_encoder
+    from adwatch.models.words import Words
+    from adwatch.stream.arrays import write_rows
+    from adwatch.stream.runner import BATCH_ADS
 
     masker, encoder = Masker(Key.random(), region), load_encoder(models)
     with open_feed(files, date_order) as feed:

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from models.risk.indicators import FILTER_LEAVES
-from schemas.dates import Order
-from schemas.errors import AdwatchError
-from stream.commands.feeds import DateOrder, open_feed
-from stream.commands.groups import app, evaluate, train
-from stream.commands.options import Models, NewModels, Region
+from adwatch.models.risk.indicators import FILTER_LEAVES
+from adwatch.schemas.dates import Order
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.groups import app, evaluate, train
+from adwatch.stream.commands.options import Models, NewModels, Region
 
 if TYPE_CHECKING:
-    from models.risk.examples import Example
-    from models.risk.phrases import Phrases
+    from adwatch.models.risk.examples import Example
+    from adwatch.models.risk.phrases import Phrases
 
 # The sample's size bounds time and memory, however large the feed.
 MAX_UNLABELLED = 100_000
@@ -65,10 +65,10 @@ def train_risk(
     date_order: DateOrder = None,
 ) -> None:
     """Train the review priority from a few labelled ads and many unlabelled ones."""
-    from models.names.tagger import NameTagger
-    from models.risk.phrases import DEFAULT_PHRASES
-    from models.risk.training.trainer import MAX_LABELS, Options, train_model
-    from stream.output import print_message, print_rows
+    from adwatch.models.names.tagger import NameTagger
+    from adwatch.models.risk.phrases import DEFAULT_PHRASES
+    from adwatch.models.risk.training.trainer import MAX_LABELS, Options, train_model
+    from adwatch.stream.output import print_message, print_rows
 
     if models.exists() and not models.is_dir():
         raise AdwatchError(f"--models: {models} is not a folder")
@@ -106,10 +106,10 @@ def evaluate_risk(
     date_order: DateOrder = None,
 ) -> None:
     """Print ten-fold metrics of S3VM-R and its baselines, the indicators by χ², and AUC by number of labels."""
-    from models.names.tagger import NameTagger
-    from models.risk.training.evaluation import Evaluation, plot_curve
-    from models.risk.training.trainer import Options, limit_labels
-    from stream.output import print_message, print_rows
+    from adwatch.models.names.tagger import NameTagger
+    from adwatch.models.risk.training.evaluation import Evaluation, plot_curve
+    from adwatch.models.risk.training.trainer import Options, limit_labels
+    from adwatch.stream.output import print_message, print_rows
 
     if plot and (plot.suffix.lower() not in PLOT_FORMATS or not plot.parent.is_dir()):
         raise typer.BadParameter(f"give a {', '.join(PLOT_FORMATS)} file in a folder that exists", param_hint="--plot")
@@ -140,10 +140,10 @@ def label(
     date_order: DateOrder = None,
 ) -> None:
     """Write the ads most worth labelling next, as a sheet that `train risk` reads back."""
-    from models.risk.active import worth_labelling
-    from models.risk.scorer import RiskScorer
-    from stream.labels import write_sheet
-    from stream.output import print_message
+    from adwatch.models.risk.active import worth_labelling
+    from adwatch.models.risk.scorer import RiskScorer
+    from adwatch.stream.labels import write_sheet
+    from adwatch.stream.output import print_message
 
     if output.suffix.lower() != ".csv" or not output.parent.is_dir():
         raise typer.BadParameter("give a .csv file in a folder that exists", param_hint="--output")
@@ -161,8 +161,8 @@ def label(
 
 
 def _read_phrases(path: Path | None, with_origin: bool) -> "Phrases":
-    from models.risk.phrases import DEFAULT_PHRASES, read_phrases
-    from models.risk.reader import Reader
+    from adwatch.models.risk.phrases import DEFAULT_PHRASES, read_phrases
+    from adwatch.models.risk.reader import Reader
 
     phrases = read_phrases(path or DEFAULT_PHRASES)
     Reader(phrases, with_origin).check_phrases()
@@ -176,9 +176,9 @@ def _examples(
     """The store's ads and then the files', so that a label in a sheet overrules a verdict on a whole cluster."""
     from itertools import chain
 
-    from models.risk.examples import Collection
-    from stream.labels import examples_in_feed, examples_in_store
-    from stream.output import print_message
+    from adwatch.models.risk.examples import Collection
+    from adwatch.stream.labels import examples_in_feed, examples_in_store
+    from adwatch.stream.output import print_message
 
     if not files and not state:
         raise typer.BadParameter("give files of ads, or --state DIR, or both")

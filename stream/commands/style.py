@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from schemas.errors import AdwatchError
-from stream.commands.feeds import DateOrder, open_feed
-from stream.commands.groups import evaluate, train
-from stream.commands.options import Files, Models, NewModels, Region
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.groups import evaluate, train
+from adwatch.stream.commands.options import Files, Models, NewModels, Region
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -70,10 +70,10 @@ def train_style(
     if models.exists() and not models.is_dir():
         raise AdwatchError(f"--models: {models} is not a folder")
 
-    from models.style.corpus import Corpus
-    from models.style.training import trainer
-    from stream import vendors
-    from stream.output import print_message
+    from adwatch.models.style.corpus import Corpus
+    from adwatch.models.style.training import trainer
+    from adwatch.stream import vendors
+    from adwatch.stream.output import print_message
 
     options = trainer.Options(serve.value, teacher, base_model, max_tokens, epochs, hold_out, from_scratch)
     with open_feed(files or [], date_order) as feed:
@@ -102,14 +102,14 @@ def evaluate_links(
     """Print how well ads find their vendor's others, and how right the clusters are, beside baselines."""
     import numpy as np
 
-    from models.folders import model_folder
-    from models.style import baselines
-    from models.style.corpus import Corpus
-    from models.style.encoder import load_encoder, unpack_vectors
-    from models.style.evaluation import query_groups, search_rows
-    from stream.linking.evaluation import cluster_rows
-    from stream.output import print_message, print_rows
-    from stream.vendors import labelled_ads
+    from adwatch.models.folders import model_folder
+    from adwatch.models.style import baselines
+    from adwatch.models.style.corpus import Corpus
+    from adwatch.models.style.encoder import load_encoder, unpack_vectors
+    from adwatch.models.style.evaluation import query_groups, search_rows
+    from adwatch.stream.linking.evaluation import cluster_rows
+    from adwatch.stream.output import print_message, print_rows
+    from adwatch.stream.vendors import labelled_ads
 
     with open_feed(files, date_order) as feed:
         ads, vendors = zip(*labelled_ads(feed, label, region, models), strict=True)
@@ -123,7 +123,7 @@ def evaluate_links(
         text_of_ad = np.array([rows[ad.body] for ad in ads])
         by_text: dict[str, Any] = {}
         if sentence_model != "none":
-            from models.style.training.transformer import Pooled
+            from adwatch.models.style.training.transformer import Pooled
 
             by_text[Path(sentence_model).name] = Pooled(sentence_model, MINILM_TOKENS).embed(corpus.texts)
         by_text.update([baselines.strongest_tfidf(corpus, np.concatenate([group.queries for group in groups]))])
@@ -139,6 +139,6 @@ def evaluate_links(
 
 
 def _print_search(rows: "Sequence[dict[str, Any]]") -> None:
-    from stream.output import print_rows
+    from adwatch.stream.output import print_rows
 
     print_rows(rows, SEARCH_COLUMNS)

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Set
 
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 _MERGES = (
     "UPDATE OR IGNORE links SET ad = ?2 WHERE ad = ?1 AND other != ?2 AND kind = 'analyst'",

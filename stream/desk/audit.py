@@ -10,10 +10,10 @@ from typing import Literal
 
 import msgspec
 
-from schemas.errors import AdwatchError
-from stream.desk.side_files import connect
-from stream.linking.records import as_time
-from stream.linking.store import listed
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.desk.side_files import connect
+from adwatch.stream.linking.records import as_time
+from adwatch.stream.linking.store import listed
 
 FILE = "audit.sqlite"
 Action = Literal["login", "login_refused", "view", "search", "decide", "undo", "export", "erase", "expire"]

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import msgspec
 
-from models.links.evidence import Span, shared_passages
-from models.links.sketch import without_boilerplate
-from schemas.alert import Link
-from schemas.enriched import PLACEHOLDER, Identifier, MaskedText, join_body
-from stream.desk.history import Decision, decisions_on
-from stream.desk.verdicts import Standing, standings_of
-from stream.linking.alerts import connecting_links, publish_links, trace
-from stream.linking.clusters import Clusters
-from stream.linking.records import StoredAd, StoredLink
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.models.links.evidence import Span, shared_passages
+from adwatch.models.links.sketch import without_boilerplate
+from adwatch.schemas.alert import Link
+from adwatch.schemas.enriched import PLACEHOLDER, Identifier, MaskedText, join_body
+from adwatch.stream.desk.history import Decision, decisions_on
+from adwatch.stream.desk.verdicts import Standing, standings_of
+from adwatch.stream.linking.alerts import connecting_links, publish_links, trace
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.records import StoredAd, StoredLink
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 FOCUS_LINKS = 50
 

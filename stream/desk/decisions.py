@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
-from models.masking.finder import find_contacts
-from models.masking.text import replace_spans, without_surrogates
-from schemas.errors import AdwatchError
-from stream.desk import verdicts
-from stream.desk.anchors import rehang
-from stream.desk.audit import AuditLog
-from stream.linking.cluster import Cluster, decode_cluster, resolve_cluster
-from stream.linking.clusters import ID_CHARACTERS, Clusters
-from stream.linking.forest import Forest
-from stream.linking.records import StoredLink
-from stream.linking.regroup import regroup
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.models.masking.finder import find_contacts
+from adwatch.models.masking.text import replace_spans, without_surrogates
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.desk import verdicts
+from adwatch.stream.desk.anchors import rehang
+from adwatch.stream.desk.audit import AuditLog
+from adwatch.stream.linking.cluster import Cluster, decode_cluster, resolve_cluster
+from adwatch.stream.linking.clusters import ID_CHARACTERS, Clusters
+from adwatch.stream.linking.forest import Forest
+from adwatch.stream.linking.records import StoredLink
+from adwatch.stream.linking.regroup import regroup
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 Kind = Literal["verdict", "remove", "cut", "merge", "same_person", "no_name", "restore"]
 MAX_NOTE_CHARACTERS = 2000

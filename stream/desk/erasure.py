@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from schemas.errors import AdwatchError
-from stream.desk.audit import AuditLog
-from stream.desk.removal import remove_ads
-from stream.desk.search import Search
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.desk.audit import AuditLog
+from adwatch.stream.desk.removal import remove_ads
+from adwatch.stream.desk.search import Search
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 By = Literal["contact", "id"]
 

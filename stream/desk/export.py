@@ -2,10 +2,10 @@
 
 from typing import IO
 
-from stream.desk.case import Case, read_texts
-from stream.linking.records import as_time
-from stream.linking.store import IN_LIST, listed
-from stream.spreadsheet import write_csv
+from adwatch.stream.desk.case import Case, read_texts
+from adwatch.stream.linking.records import as_time
+from adwatch.stream.linking.store import IN_LIST, listed
+from adwatch.stream.spreadsheet import write_csv
 
 COLUMNS = (
     *("cluster_id", "level", "ad_id", "source", "current", "posted_at", "arrived_at", "city", "people"),

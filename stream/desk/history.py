@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stream.desk.tokens import token_label
-from stream.desk.verdicts import VERDICTS, Verdict
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.stream.desk.tokens import token_label
+from adwatch.stream.desk.verdicts import VERDICTS, Verdict
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 PAGE_DECISIONS = 50
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from schemas.enriched import IdentifierType
-from stream.linking.store import Store
+from adwatch.schemas.enriched import IdentifierType
+from adwatch.stream.linking.store import Store
 
 PAGE_HUBS = 50
 

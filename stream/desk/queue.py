@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from schemas.alert import ClusterKind, Level
-from stream.desk.verdicts import Standing, standings_of
-from stream.linking.cluster import Cluster
-from stream.linking.clusters import Clusters
-from stream.linking.store import Store
+from adwatch.schemas.alert import ClusterKind, Level
+from adwatch.stream.desk.verdicts import Standing, standings_of
+from adwatch.stream.linking.cluster import Cluster
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.store import Store
 
 Status = Literal["open", "of_interest", "not_of_interest", "spam", "all"]
 PAGE_ROWS = 50

@@ -5,17 +5,17 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 
-from models.links.evidence import shared_passages
-from schemas.alert import Alert
-from schemas.enriched import MaskedText
-from stream.desk import verdicts
-from stream.desk.anchors import rehang
-from stream.linking.alerts import build_alert
-from stream.linking.cluster import Cluster, resolve_cluster
-from stream.linking.clusters import Clusters
-from stream.linking.records import StoredAd
-from stream.linking.regroup import regroup_clusters
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.models.links.evidence import shared_passages
+from adwatch.schemas.alert import Alert
+from adwatch.schemas.enriched import MaskedText
+from adwatch.stream.desk import verdicts
+from adwatch.stream.desk.anchors import rehang
+from adwatch.stream.linking.alerts import build_alert
+from adwatch.stream.linking.cluster import Cluster, resolve_cluster
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.records import StoredAd
+from adwatch.stream.linking.regroup import regroup_clusters
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 ERASED = "[erased]"
 

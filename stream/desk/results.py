@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from stream.desk.search import Hits
-from stream.linking.clusters import Clusters
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.stream.desk.search import Hits
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 
 def by_cluster(store: Store, ads: Sequence[int], ranked: bool) -> dict[int, list[int]]:

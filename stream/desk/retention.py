@@ -3,10 +3,10 @@
 import time
 from contextlib import closing
 
-from stream.desk.audit import AuditLog
-from stream.desk.removal import remove_ads
-from stream.desk.scrub import scrub
-from stream.linking.store import Store
+from adwatch.stream.desk.audit import AuditLog
+from adwatch.stream.desk.removal import remove_ads
+from adwatch.stream.desk.scrub import scrub
+from adwatch.stream.linking.store import Store
 
 DAY_SECONDS = 24 * 3600
 # Other writers get their turn after this many ads.

@@ -3,9 +3,9 @@
 import sqlite3
 import time
 
-from schemas.errors import AdwatchError
-from stream.desk.word_index import WordIndex
-from stream.linking.store import BUSY_SECONDS, IN_LIST, Store, listed
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.desk.word_index import WordIndex
+from adwatch.stream.linking.store import BUSY_SECONDS, IN_LIST, Store, listed
 
 
 def scrub(store: Store, patience: float) -> bool:

@@ -7,14 +7,14 @@ from functools import cached_property
 from math import log
 from typing import Literal, NamedTuple
 
-from models.masking.masker import MaskedAd, Masker
-from models.masking.text import without_surrogates
-from schemas.ad import MAX_CHARACTERS, Ad
-from schemas.enriched import Identifier
-from schemas.errors import AdwatchError
-from stream.desk.word_index import WordIndex, phrase, plain_words
-from stream.linking.cluster import resolve_cluster
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.models.masking.masker import MaskedAd, Masker
+from adwatch.models.masking.text import without_surrogates
+from adwatch.schemas.ad import MAX_CHARACTERS, Ad
+from adwatch.schemas.enriched import Identifier
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.desk.word_index import WordIndex, phrase, plain_words
+from adwatch.stream.linking.cluster import resolve_cluster
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 Way = Literal["contact", "id", "name", "words", "similar"]
 

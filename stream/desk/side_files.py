@@ -3,8 +3,8 @@
 import sqlite3
 from pathlib import Path
 
-from schemas.errors import AdwatchError
-from stream.linking.store import BUSY_SECONDS
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.linking.store import BUSY_SECONDS
 
 
 def connect(path: Path | None, schema: str) -> sqlite3.Connection:

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple, Self
 
 import msgspec
 
-from schemas.alert import Level
-from stream.linking.cluster import Cluster
-from stream.linking.clusters import Clusters
-from stream.linking.records import StoredAd
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.schemas.alert import Level
+from adwatch.stream.linking.cluster import Cluster
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.records import StoredAd
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 Verdict = Literal["of_interest", "not_of_interest", "spam"]
 VERDICTS: dict[Verdict, str] = {"of_interest": "Of interest", "not_of_interest": "Not of interest", "spam": "Spam"}

@@ -11,11 +11,11 @@ from typing import Self
 
 import numpy as np
 
-from models.words import SYMBOL, Words
-from schemas.enriched import PLACEHOLDER, MaskedText
-from schemas.errors import AdwatchError
-from stream.desk.side_files import connect
-from stream.linking.store import Store
+from adwatch.models.words import SYMBOL, Words
+from adwatch.schemas.enriched import PLACEHOLDER, MaskedText
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.desk.side_files import connect
+from adwatch.stream.linking.store import Store
 
 FILE = "search.sqlite"
 SHARD_TEXTS = 16_384

@@ -5,8 +5,8 @@ import io
 import zlib
 from typing import IO, Any
 
-from schemas.ad import MAX_RECORD_BYTES
-from stream.files.lines import MAX_SKIPPED_CHARACTERS, UnreadableFile
+from adwatch.schemas.ad import MAX_RECORD_BYTES
+from adwatch.stream.files.lines import MAX_SKIPPED_CHARACTERS, UnreadableFile
 
 # Oversized records are passed over at any length while they unpack no further than real data does.
 USUAL_EXPANSION = 20

@@ -4,11 +4,11 @@ import csv
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from schemas.ad import MAX_RECORD_BYTES
-from schemas.errors import RejectedRecord
-from schemas.parsing import checked_bytes, too_large
-from stream.files.header import HEADER_SEARCH_ROWS, Header, no_header
-from stream.files.lines import Entry, check_empty, check_skipped
+from adwatch.schemas.ad import MAX_RECORD_BYTES
+from adwatch.schemas.errors import RejectedRecord
+from adwatch.schemas.parsing import checked_bytes, too_large
+from adwatch.stream.files.header import HEADER_SEARCH_ROWS, Header, no_header
+from adwatch.stream.files.lines import Entry, check_empty, check_skipped
 
 # The tab is first so that, in a file of one column, commas stay in the text.
 SEPARATORS = "\t,;|"

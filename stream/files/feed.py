@@ -11,12 +11,12 @@ from typing import Any
 
 import msgspec
 
-from schemas.ad import Ad
-from schemas.dates import AmbiguousDate, Order, shown_order
-from schemas.errors import AdwatchError, RejectedRecord
-from schemas.parsing import Record, field_value, parse_ad
-from stream.files.formats import as_text, read_entries
-from stream.files.lines import Entry, UnreadableFile, bounded_lines, read_json_lines
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.dates import AmbiguousDate, Order, shown_order
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.schemas.parsing import Record, field_value, parse_ad
+from adwatch.stream.files.formats import as_text, read_entries
+from adwatch.stream.files.lines import Entry, UnreadableFile, bounded_lines, read_json_lines
 
 STANDARD_INPUT = Path("-")
 # Past this many, a file may not have more bad records than bytes. Only a compressed bomb does.

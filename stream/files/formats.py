@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from schemas.errors import RejectedRecord
-from stream.files.compressed import Unpacked
-from stream.files.delimited import read_delimited
-from stream.files.json_array import read_json_array
-from stream.files.lines import Entry, UnreadableFile, bounded_lines, read_json_lines
+from adwatch.schemas.errors import RejectedRecord
+from adwatch.stream.files.compressed import Unpacked
+from adwatch.stream.files.delimited import read_delimited
+from adwatch.stream.files.json_array import read_json_array
+from adwatch.stream.files.lines import Entry, UnreadableFile, bounded_lines, read_json_lines
 
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _UNPACKED_AT_ONCE = 64 * 1024
@@ -32,7 +32,7 @@ def read_entries(file: io.BufferedReader, path: Path) -> Iterator[Entry]:
     if start.startswith(_OLD_EXCEL):
         raise UnreadableFile("this is an old or a password-protected Excel file. Save it as plain xlsx or CSV")
     if start.startswith(_ZIP):
-        from stream.files.workbook import read_workbook
+        from adwatch.stream.files.workbook import read_workbook
 
         yield from read_workbook(file)
         return

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from schemas.errors import RejectedRecord
-from schemas.parsing import FIELD_OF, Record, plain_name
-from stream.files.lines import UnreadableFile
+from adwatch.schemas.errors import RejectedRecord
+from adwatch.schemas.parsing import FIELD_OF, Record, plain_name
+from adwatch.stream.files.lines import UnreadableFile
 
 HEADER_SEARCH_ROWS = 50
 # Columns beyond these are dropped.

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from schemas.ad import MAX_RECORD_BYTES
-from schemas.errors import RejectedRecord
-from schemas.parsing import LENIENT_JSON, Record, checked_bytes, field_value, not_an_object, too_large
-from stream.files.lines import Entry, check_skipped
+from adwatch.schemas.ad import MAX_RECORD_BYTES
+from adwatch.schemas.errors import RejectedRecord
+from adwatch.schemas.parsing import LENIENT_JSON, Record, checked_bytes, field_value, not_an_object, too_large
+from adwatch.stream.files.lines import Entry, check_skipped
 
 _NEXT_VALUE = re.compile(r"[^ \t\n,\]]")
 # Inside a string, a quote would be escaped.

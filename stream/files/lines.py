@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from schemas.ad import MAX_RECORD_BYTES
-from schemas.errors import AdwatchError, RejectedRecord
-from schemas.parsing import Record, decode_record
+from adwatch.schemas.ad import MAX_RECORD_BYTES
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.schemas.parsing import Record, decode_record
 
 # A record, or why it can't be used, with its place: a line number, or words such as "sheet 2, row 7".
 Entry = tuple[int | str, Record | RejectedRecord]

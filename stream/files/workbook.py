@@ -11,10 +11,10 @@ from typing import IO, Any
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from schemas.ad import MAX_RECORD_BYTES
-from schemas.parsing import too_large
-from stream.files.header import HEADER_SEARCH_ROWS, MAX_COLUMNS, Header, is_empty, no_header
-from stream.files.lines import Entry, UnreadableFile, check_empty
+from adwatch.schemas.ad import MAX_RECORD_BYTES
+from adwatch.schemas.parsing import too_large
+from adwatch.stream.files.header import HEADER_SEARCH_ROWS, MAX_COLUMNS, Header, is_empty, no_header
+from adwatch.stream.files.lines import Entry, UnreadableFile, check_empty
 
 # A workbook's strings are all held in memory. This is room for about 300,000 ads.
 MAX_UNPACKED_BYTES = 256 * 1024 * 1024

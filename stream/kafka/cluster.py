@@ -10,8 +10,8 @@ from kafka import KafkaAdminClient, OffsetAndMetadata, TopicPartition
 from kafka.admin import OffsetSpec
 from kafka.errors import KafkaError, SaslAuthenticationFailedError, UnknownTopicOrPartitionError, for_code
 
-from schemas.errors import AdwatchError
-from stream.settings import KafkaSettings
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.settings import KafkaSettings
 
 CONNECT_SECONDS = 6
 REQUEST_SECONDS = 10

@@ -8,20 +8,20 @@ from datetime import UTC, datetime
 import msgspec
 from aiokafka import ConsumerRecord
 
-from schemas.ad import Ad
-from schemas.dates import Order
-from schemas.enriched import EnrichedAd
-from schemas.errors import AdwatchError, RejectedRecord, describe_bug
-from schemas.messages import check_schema, present
-from schemas.parsing import decode_record, parse_ad
-from stream.enrich import Enricher
-from stream.kafka.cluster import Cluster
-from stream.kafka.positions import check_key, committed_positions
-from stream.kafka.publisher import MAX_MESSAGE_BYTES, Message
-from stream.kafka.topics import check_ordered
-from stream.kafka.transport import Batch
-from stream.kafka.worker import Rejected, Worker, WorkerOptions, decode_each
-from stream.metrics import EnrichMetrics
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.dates import Order
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.schemas.errors import AdwatchError, RejectedRecord, describe_bug
+from adwatch.schemas.messages import check_schema, present
+from adwatch.schemas.parsing import decode_record, parse_ad
+from adwatch.stream.enrich import Enricher
+from adwatch.stream.kafka.cluster import Cluster
+from adwatch.stream.kafka.positions import check_key, committed_positions
+from adwatch.stream.kafka.publisher import MAX_MESSAGE_BYTES, Message
+from adwatch.stream.kafka.topics import check_ordered
+from adwatch.stream.kafka.transport import Batch
+from adwatch.stream.kafka.worker import Rejected, Worker, WorkerOptions, decode_each
+from adwatch.stream.metrics import EnrichMetrics
 
 log = logging.getLogger("adwatch")
 

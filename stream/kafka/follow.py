@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from io import BufferedReader
 from pathlib import Path
 
-from schemas.ad import MAX_RECORD_BYTES
-from schemas.errors import AdwatchError
+from adwatch.schemas.ad import MAX_RECORD_BYTES
+from adwatch.schemas.errors import AdwatchError
 
 POLL_SECONDS = 0.1
 

@@ -11,11 +11,11 @@ from queue import Queue
 
 import msgspec
 
-from schemas.ad import Ad
-from schemas.errors import AdwatchError
-from stream.kafka.cluster import Cluster, Topic
-from stream.kafka.publisher import Message, Publisher
-from stream.output import print_message
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.kafka.cluster import Cluster, Topic
+from adwatch.stream.kafka.publisher import Message, Publisher
+from adwatch.stream.output import print_message
 
 BATCH_ADS = 500
 # A batch goes at most this often unless it is full.

@@ -10,17 +10,17 @@ from typing import get_args
 import msgspec
 from aiokafka import ConsumerRecord
 
-from schemas.alert import Level, LinkKind
-from schemas.enriched import EnrichedAd
-from schemas.errors import AdwatchError, RejectedRecord
-from schemas.messages import decode_message
-from stream.kafka.cluster import Cluster
-from stream.kafka.topics import check_ordered
-from stream.kafka.transport import Batch
-from stream.kafka.worker import Worker, WorkerOptions, decode_each
-from stream.linking.linker import Linker
-from stream.linking.store import Store
-from stream.metrics import LinkMetrics, start_at_zero
+from adwatch.schemas.alert import Level, LinkKind
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.schemas.messages import decode_message
+from adwatch.stream.kafka.cluster import Cluster
+from adwatch.stream.kafka.topics import check_ordered
+from adwatch.stream.kafka.transport import Batch
+from adwatch.stream.kafka.worker import Worker, WorkerOptions, decode_each
+from adwatch.stream.linking.linker import Linker
+from adwatch.stream.linking.store import Store
+from adwatch.stream.metrics import LinkMetrics, start_at_zero
 
 log = logging.getLogger("adwatch")
 
@@ -95,7 +95,7 @@ class LinkWorker(Worker):
     async def _expire(self) -> None:
         if self._keep_days is None:
             return
-        from stream.desk.retention import expire
+        from adwatch.stream.desk.retention import expire
 
         if removed := await self.compute("expire", expire, self._store, self._keep_days):
             self.metrics.expired.inc(removed)

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import msgspec
 
-from schemas.errors import AdwatchError
-from stream.kafka.cluster import Cluster, Topic
-from stream.metrics import WorkerMetrics
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.kafka.cluster import Cluster, Topic
+from adwatch.stream.metrics import WorkerMetrics
 
 log = logging.getLogger("adwatch")
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from aiokafka.errors import KafkaError
 
-from schemas.errors import AdwatchError, describe_bug
+from adwatch.schemas.errors import AdwatchError, describe_bug
 
 log = logging.getLogger("adwatch")
 

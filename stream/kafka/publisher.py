@@ -9,9 +9,9 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError
 from aiokafka.partitioner import murmur2
 
-from schemas.errors import AdwatchError
-from stream.kafka.cluster import Topic
-from stream.settings import KafkaSettings
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.kafka.cluster import Topic
+from adwatch.stream.settings import KafkaSettings
 
 # Under the 1 MiB that a broker takes by default, with room for a key and a batch's header.
 MAX_MESSAGE_BYTES = 1_000_000

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 import msgspec
 from aiokafka import ConsumerRecord
 
-from schemas.dead_letter import DeadLetter
-from schemas.errors import AdwatchError, RejectedRecord
+from adwatch.schemas.dead_letter import DeadLetter
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
 
 log = logging.getLogger("adwatch")
 

@@ -6,11 +6,11 @@ from contextlib import closing
 import msgspec
 from kafka import KafkaConsumer
 
-from schemas.alert import Alert
-from schemas.errors import AdwatchError, RejectedRecord
-from schemas.messages import decode_message
-from stream.kafka.cluster import Cluster, partitions_of, python_client_options
-from stream.output import print_message
+from adwatch.schemas.alert import Alert
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.schemas.messages import decode_message
+from adwatch.stream.kafka.cluster import Cluster, partitions_of, python_client_options
+from adwatch.stream.output import print_message
 
 _DECODER = msgspec.json.Decoder(Alert)
 

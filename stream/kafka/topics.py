@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from kafka.admin import ConfigResource
 
-from schemas.errors import AdwatchError
-from stream.kafka.cluster import Cluster, Topic
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.kafka.cluster import Cluster, Topic
 
 HOUR_MS = 3_600_000
 # Raw ads hold personal data: three days outlast a weekend's outage and no more. Enriched ads outlast a weekly backup.

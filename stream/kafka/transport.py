@@ -18,9 +18,9 @@ from faust.app import base
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
-from schemas.errors import AdwatchError
-from stream.kafka.cluster import Topic
-from stream.settings import KafkaSettings
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.kafka.cluster import Topic
+from adwatch.stream.settings import KafkaSettings
 
 log = logging.getLogger("adwatch")
 

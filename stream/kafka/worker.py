@@ -13,15 +13,15 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 from aiokafka import ConsumerRecord
 
-from schemas.dead_letter import CAUSES
-from schemas.errors import AdwatchError, RejectedRecord
-from stream.kafka.cluster import Cluster, Topic
-from stream.kafka.positions import Note, resume
-from stream.kafka.publisher import Message, Publisher
-from stream.kafka.rejections import Rejections, as_message
-from stream.kafka.transport import Batch, BatchApp
-from stream.kafka.watchdog import Watchdog
-from stream.metrics import WorkerMetrics, serve, start_at_zero
+from adwatch.schemas.dead_letter import CAUSES
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.stream.kafka.cluster import Cluster, Topic
+from adwatch.stream.kafka.positions import Note, resume
+from adwatch.stream.kafka.publisher import Message, Publisher
+from adwatch.stream.kafka.rejections import Rejections, as_message
+from adwatch.stream.kafka.transport import Batch, BatchApp
+from adwatch.stream.kafka.watchdog import Watchdog
+from adwatch.stream.metrics import WorkerMetrics, serve, start_at_zero
 
 log = logging.getLogger("adwatch")
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from models.links.evidence import explain
-from models.links.sketch import without_boilerplate
-from schemas.alert import Alert, Change, Link
-from stream.linking.cluster import Cluster, load_cluster, resolve_cluster
-from stream.linking.forest import Forest
-from stream.linking.records import StoredAd, StoredLink, as_time
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.models.links.evidence import explain
+from adwatch.models.links.sketch import without_boilerplate
+from adwatch.schemas.alert import Alert, Change, Link
+from adwatch.stream.linking.cluster import Cluster, load_cluster, resolve_cluster
+from adwatch.stream.linking.forest import Forest
+from adwatch.stream.linking.records import StoredAd, StoredLink, as_time
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 # These caps keep an alert well inside Kafka's default limit of 1 MB.
 MAX_AD_IDS = 200

@@ -4,14 +4,21 @@ from collections import Counter
 
 import numpy as np
 
-from models.links.grams import PASSAGE, Codes, read_grams, runs
-from models.links.overlap import Overlap
-from models.links.sketch import boilerplate_words
-from models.words import Positions
-from stream.linking.exact import distinctive_texts
-from stream.linking.memory import TextMemory
-from stream.linking.posters import AUDIT_USES, AUDITED_TEXTS, Crowd, are_strangers, count_strangers, group_posters
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.models.links.grams import PASSAGE, Codes, read_grams, runs
+from adwatch.models.links.overlap import Overlap
+from adwatch.models.links.sketch import boilerplate_words
+from adwatch.models.words import Positions
+from adwatch.stream.linking.exact import distinctive_texts
+from adwatch.stream.linking.memory import TextMemory
+from adwatch.stream.linking.posters import (
+    AUDIT_USES,
+    AUDITED_TEXTS,
+    Crowd,
+    are_strangers,
+    count_strangers,
+    group_posters,
+)
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 # At this figure, every passage found in the training cities has 23 hosts or more. No large host loses its own.
 CROWD = Crowd(20, 20)

@@ -5,12 +5,12 @@ from typing import Any, Self
 
 import msgspec
 
-from schemas.alert import ClusterKind, Level, Person
-from stream.linking.kinds import describe, priority_of
-from stream.linking.people import Spellings
-from stream.linking.records import StoredAd
-from stream.linking.store import Store
-from stream.linking.summary import Summary
+from adwatch.schemas.alert import ClusterKind, Level, Person
+from adwatch.stream.linking.kinds import describe, priority_of
+from adwatch.stream.linking.people import Spellings
+from adwatch.stream.linking.records import StoredAd
+from adwatch.stream.linking.store import Store
+from adwatch.stream.linking.summary import Summary
 
 
 class Cluster(msgspec.Struct, omit_defaults=True):

@@ -6,12 +6,12 @@ from itertools import count
 
 import msgspec
 
-from schemas.alert import Alert, Change, Level
-from stream.linking.alerts import build_alert
-from stream.linking.cluster import Cluster, load_cluster
-from stream.linking.people import count_people, level_of, may_change_people
-from stream.linking.records import StoredAd, StoredLink
-from stream.linking.store import Store
+from adwatch.schemas.alert import Alert, Change, Level
+from adwatch.stream.linking.alerts import build_alert
+from adwatch.stream.linking.cluster import Cluster, load_cluster
+from adwatch.stream.linking.people import count_people, level_of, may_change_people
+from adwatch.stream.linking.records import StoredAd, StoredLink
+from adwatch.stream.linking.store import Store
 
 RANKS: dict[Level | None, int] = {None: 0, "notice": 1, "lead": 2, "urgent": 3}
 ID_CHARACTERS = 12

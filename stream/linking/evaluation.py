@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
-from schemas.enriched import EnrichedAd
-from stream.linking.forest import Forest
-from stream.linking.linker import Linker
-from stream.linking.store import Store
-from stream.runner import BATCH_ADS
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.linking.forest import Forest
+from adwatch.stream.linking.linker import Linker
+from adwatch.stream.linking.store import Store
+from adwatch.stream.runner import BATCH_ADS
 
 # A baseline gets the threshold that serves it best at this precision, chosen with the answers in hand.
 TARGET_PRECISION = 0.97

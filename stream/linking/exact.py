@@ -3,10 +3,10 @@
 import re
 from collections.abc import Container, Mapping
 
-from models.links.grams import Codes
-from models.links.sketch import without_boilerplate
-from schemas.enriched import PLACEHOLDER, IdentifierType, MaskedText
-from stream.linking.records import StoredAd, StoredLink
+from adwatch.models.links.grams import Codes
+from adwatch.models.links.sketch import without_boilerplate
+from adwatch.schemas.enriched import PLACEHOLDER, IdentifierType, MaskedText
+from adwatch.stream.linking.records import StoredAd, StoredLink
 
 # Set by judgement, for want of confirmed cases: photos are stolen and pages are shared more often than phones are.
 STRENGTHS: dict[IdentifierType, float] = {"phone": 0.99, "email": 0.99, "handle": 0.97, "url": 0.95, "image": 0.9}

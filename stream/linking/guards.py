@@ -12,15 +12,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.links.features import LEARNED_TEXTS, Floats
-from models.links.grams import FAMILIES, PASSAGE, WORD
-from models.links.judge import Judge
-from schemas.enriched import Identifier
-from stream.linking.cluster import Cluster
-from stream.linking.clusters import Clusters
-from stream.linking.matcher import Matches
-from stream.linking.records import StoredAd, StoredLink
-from stream.linking.summary import Summary
+from adwatch.models.links.features import LEARNED_TEXTS, Floats
+from adwatch.models.links.grams import FAMILIES, PASSAGE, WORD
+from adwatch.models.links.judge import Judge
+from adwatch.schemas.enriched import Identifier
+from adwatch.stream.linking.cluster import Cluster
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.matcher import Matches
+from adwatch.stream.linking.records import StoredAd, StoredLink
+from adwatch.stream.linking.summary import Summary
 
 # The bar for adding one ad to a cluster, and for joining two that have several each. The latter rises with their size.
 JOIN = 2.1

@@ -1,12 +1,12 @@
 """Keeps count of identifiers, and stops one from linking once many unrelated posters turn out to use it."""
 
-from schemas.enriched import Identifier
-from stream.linking.clusters import Clusters
-from stream.linking.memory import TextMemory
-from stream.linking.posters import AUDIT_USES, AUDITED_TEXTS, Crowd, count_strangers
-from stream.linking.records import StoredAd
-from stream.linking.regroup import regroup
-from stream.linking.store import IN_LIST, listed
+from adwatch.schemas.enriched import Identifier
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.memory import TextMemory
+from adwatch.stream.linking.posters import AUDIT_USES, AUDITED_TEXTS, Crowd, count_strangers
+from adwatch.stream.linking.records import StoredAd
+from adwatch.stream.linking.regroup import regroup
+from adwatch.stream.linking.store import IN_LIST, listed
 
 # One phone with many names is what we look for, so a phone gets the most benefit of the doubt. A link gets the least,
 # since strangers share directories and booking pages as a matter of course.

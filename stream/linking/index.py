@@ -10,7 +10,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from models.words import Positions
+from adwatch.models.words import Positions
 
 BITS = 1024
 Signs = NDArray[np.uint8]

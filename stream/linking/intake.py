@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
-from schemas.enriched import EnrichedAd
-from stream.linking.memory import next_checkpoint
-from stream.linking.records import Findings, StoredAd
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.linking.memory import next_checkpoint
+from adwatch.stream.linking.records import Findings, StoredAd
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 
 class Arrival(NamedTuple):

@@ -3,9 +3,9 @@
 from collections import Counter
 from itertools import pairwise
 
-from schemas.alert import ClusterKind
-from stream.linking.people import Spellings
-from stream.linking.summary import Summary
+from adwatch.schemas.alert import ClusterKind
+from adwatch.stream.linking.people import Spellings
+from adwatch.stream.linking.summary import Summary
 
 # No one works in five regions on one day. The first text is no copy, so four regions with copies make five.
 SPAM_REGIONS = 4

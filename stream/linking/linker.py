@@ -6,19 +6,19 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from models.links.judge import Judge
-from models.style.encoder import load_encoder
-from schemas.alert import Alert
-from schemas.enriched import EnrichedAd, Identifier
-from stream.linking.cluster import Cluster
-from stream.linking.clusters import Clusters
-from stream.linking.exact import distinctive_texts, edit_link, identifier_link, links_as_repost, repost_link
-from stream.linking.guards import COPY_SHARE, Candidate, follow, rate, stands_alone
-from stream.linking.hubs import carry
-from stream.linking.intake import Arrival, take_in
-from stream.linking.regroup import regroup
-from stream.linking.store import IN_LIST, Store, listed
-from stream.linking.texts import Texts
+from adwatch.models.links.judge import Judge
+from adwatch.models.style.encoder import load_encoder
+from adwatch.schemas.alert import Alert
+from adwatch.schemas.enriched import EnrichedAd, Identifier
+from adwatch.stream.linking.cluster import Cluster
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.exact import distinctive_texts, edit_link, identifier_link, links_as_repost, repost_link
+from adwatch.stream.linking.guards import COPY_SHARE, Candidate, follow, rate, stands_alone
+from adwatch.stream.linking.hubs import carry
+from adwatch.stream.linking.intake import Arrival, take_in
+from adwatch.stream.linking.regroup import regroup
+from adwatch.stream.linking.store import IN_LIST, Store, listed
+from adwatch.stream.linking.texts import Texts
 
 # An ad that links a site's front page is compared with this many of the latest ads that did.
 FRONT_PAGE_PARTNERS = 3

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from stream.linking.cluster import decode_cluster
-from stream.linking.records import as_time
-from stream.linking.store import Store
+from adwatch.stream.linking.cluster import decode_cluster
+from adwatch.stream.linking.records import as_time
+from adwatch.stream.linking.store import Store
 
 
 def list_clusters(store: Store) -> Iterator[dict[str, Any]]:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.links.features import Floats, Pairs, describe_pairs
-from models.links.grams import FAMILIES, PASSAGE, Grams, GramSets, split
-from models.links.sketch import Sketches
-from models.words import Positions
-from stream.linking.index import Signs, signs_of
-from stream.linking.memory import TextMemory
+from adwatch.models.links.features import Floats, Pairs, describe_pairs
+from adwatch.models.links.grams import FAMILIES, PASSAGE, Grams, GramSets, split
+from adwatch.models.links.sketch import Sketches
+from adwatch.models.words import Positions
+from adwatch.stream.linking.index import Signs, signs_of
+from adwatch.stream.linking.memory import TextMemory
 
 # FAISS proposes this many neighbours, and the closest few by exact cosine are weighed in full.
 NEIGHBOURS = 24

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from models.links.features import Floats
-from models.links.grams import PASSAGE, Codes, Grams, among
-from models.links.language import Language
-from models.links.rarity import WINDOW_TEXTS, Rarity
-from models.links.sketch import TRAITS, Sketches
-from models.style.encoder import Encoder
-from models.words import Positions
-from stream.linking.index import TextIndex
+from adwatch.models.links.features import Floats
+from adwatch.models.links.grams import PASSAGE, Codes, Grams, among
+from adwatch.models.links.language import Language
+from adwatch.models.links.rarity import WINDOW_TEXTS, Rarity
+from adwatch.models.links.sketch import TRAITS, Sketches
+from adwatch.models.style.encoder import Encoder
+from adwatch.models.words import Positions
+from adwatch.stream.linking.index import TextIndex
 
 # This bounds memory. Older texts still link by identifiers and as exact reposts.
 CAPACITY = 1 << 20

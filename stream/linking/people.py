@@ -3,9 +3,9 @@
 import math
 from collections.abc import Collection, Iterable
 
-from models.names.aliases import group_aliases
-from schemas.alert import Level
-from stream.linking.summary import Summary
+from adwatch.models.names.aliases import group_aliases
+from adwatch.schemas.alert import Level
+from adwatch.stream.linking.summary import Summary
 
 # A person needs one more different ad for each of these sizes that the cluster passes. The tagger finds a false name
 # in a few ads of a hundred, and seldom the same one twice.

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.links.grams import Codes
-from models.links.overlap import COMMON_SHARE, Overlap
-from models.links.sketch import has_contact, sketch
-from schemas.enriched import Identifier
-from stream.linking.forest import Forest
-from stream.linking.memory import TextMemory
-from stream.linking.records import StoredAd
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.models.links.grams import Codes
+from adwatch.models.links.overlap import COMMON_SHARE, Overlap
+from adwatch.models.links.sketch import has_contact, sketch
+from adwatch.schemas.enriched import Identifier
+from adwatch.stream.linking.forest import Forest
+from adwatch.stream.linking.memory import TextMemory
+from adwatch.stream.linking.records import StoredAd
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 # An identifier or a passage is looked into each time its uses have grown by half.
 AUDIT_USES = list(accumulate(repeat(0, 50), lambda uses, _: uses * 3 // 2, initial=8))

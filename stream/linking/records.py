@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from schemas.alert import LinkKind
-from schemas.enriched import EnrichedAd, Identifier, MaskedText
+from adwatch.schemas.alert import LinkKind
+from adwatch.schemas.enriched import EnrichedAd, Identifier, MaskedText
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Databases write the last moment of 9999 for "no date". As a float it rounds up, into a year that no date can hold.

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
-from schemas.enriched import Identifier
-from stream.linking.cluster import Cluster
-from stream.linking.clusters import Clusters
-from stream.linking.exact import distinctive_texts, edit_link, identifier_link, links_as_repost, repost_link
-from stream.linking.forest import Forest
-from stream.linking.records import StoredAd, StoredLink
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.schemas.enriched import Identifier
+from adwatch.stream.linking.cluster import Cluster
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.exact import distinctive_texts, edit_link, identifier_link, links_as_repost, repost_link
+from adwatch.stream.linking.forest import Forest
+from adwatch.stream.linking.records import StoredAd, StoredLink
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 Bond = tuple[Callable[[int, int], StoredLink], list[int]]
 

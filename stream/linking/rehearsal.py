@@ -10,15 +10,15 @@ import numpy as np
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from models.links.features import Floats
-from models.links.language import Language
-from models.style.encoder import Encoder, pack_vectors
-from models.words import Positions, Words
-from schemas.enriched import EnrichedAd, MaskedText
-from stream.linking.intake import take_in
-from stream.linking.memory import CHECKPOINT_TEXTS
-from stream.linking.store import Store
-from stream.linking.texts import Texts
+from adwatch.models.links.features import Floats
+from adwatch.models.links.language import Language
+from adwatch.models.style.encoder import Encoder, pack_vectors
+from adwatch.models.words import Positions, Words
+from adwatch.schemas.enriched import EnrichedAd, MaskedText
+from adwatch.stream.linking.intake import take_in
+from adwatch.stream.linking.memory import CHECKPOINT_TEXTS
+from adwatch.stream.linking.store import Store
+from adwatch.stream.linking.texts import Texts
 
 Labelled = Sequence[tuple[EnrichedAd, Hashable]]
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from models.links.sketch import sketch
-from models.style.encoder import load_encoder
-from stream.linking.shelf import clear_shelf
-from stream.linking.store import Store
+from adwatch.models.links.sketch import sketch
+from adwatch.models.style.encoder import load_encoder
+from adwatch.stream.linking.shelf import clear_shelf
+from adwatch.stream.linking.store import Store
 
 BATCH_TEXTS = 512
 

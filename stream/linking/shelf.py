@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from models.links.grams import split
-from stream.linking.index import BITS, Filed
-from stream.linking.memory import TextMemory, first_kept
-from stream.linking.store import Store
+from adwatch.models.links.grams import split
+from adwatch.stream.linking.index import BITS, Filed
+from adwatch.stream.linking.memory import TextMemory, first_kept
+from adwatch.stream.linking.store import Store
 
 AT_ONCE = 16_384
 

@@ -13,11 +13,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from schemas.alert import Alert
-from schemas.enriched import EnrichedAd, MaskedText, join_body
-from schemas.errors import AdwatchError
-from stream.linking.forest import Forest
-from stream.linking.records import StoredAd, StoredLink
+from adwatch.schemas.alert import Alert
+from adwatch.schemas.enriched import EnrichedAd, MaskedText, join_body
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.linking.forest import Forest
+from adwatch.stream.linking.records import StoredAd, StoredLink
 
 FORMAT = 1
 FILE = "store.sqlite"

@@ -4,8 +4,8 @@ from itertools import combinations
 
 import msgspec
 
-from models.links.sketch import has_contact
-from stream.linking.records import StoredAd
+from adwatch.models.links.sketch import has_contact
+from adwatch.stream.linking.records import StoredAd
 
 # Bounds on a summary's size. A cluster that reaches one has long been a lead.
 MAX_NAMES = 1000

@@ -4,18 +4,18 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from models.links.language import Language
-from models.links.sketch import TRAITS, Sketches, sketch
-from models.style.encoder import Encoder
-from models.words import Positions
-from schemas.enriched import EnrichedAd
-from schemas.errors import AdwatchError
-from stream.linking.boilerplate import carriers_of, find_stock_texts, refresh_and_audit
-from stream.linking.index import signs_of
-from stream.linking.matcher import Matches, match_again, match_new
-from stream.linking.memory import CHECKPOINT_TEXTS, TextMemory, first_kept, last_checkpoint
-from stream.linking.shelf import shelve, unshelve
-from stream.linking.store import IN_LIST, Store, listed
+from adwatch.models.links.language import Language
+from adwatch.models.links.sketch import TRAITS, Sketches, sketch
+from adwatch.models.style.encoder import Encoder
+from adwatch.models.words import Positions
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.linking.boilerplate import carriers_of, find_stock_texts, refresh_and_audit
+from adwatch.stream.linking.index import signs_of
+from adwatch.stream.linking.matcher import Matches, match_again, match_new
+from adwatch.stream.linking.memory import CHECKPOINT_TEXTS, TextMemory, first_kept, last_checkpoint
+from adwatch.stream.linking.shelf import shelve, unshelve
+from adwatch.stream.linking.store import IN_LIST, Store, listed
 
 LOADED_AT_ONCE = 8192
 

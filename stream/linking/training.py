@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from models.links.judge import Judge
-from models.links.language import Language
-from models.links.training import Examples, fit_layers
-from models.style.corpus import Corpus
-from models.style.encoder import Encoder
-from models.style.fast import DIMENSIONS
-from models.style.training.fast import train_fast
-from schemas.errors import AdwatchError
-from stream.linking.rehearsal import Labelled, Rehearsal, embedded, rehearse, streams
+from adwatch.models.links.judge import Judge
+from adwatch.models.links.language import Language
+from adwatch.models.links.training import Examples, fit_layers
+from adwatch.models.style.corpus import Corpus
+from adwatch.models.style.encoder import Encoder
+from adwatch.models.style.fast import DIMENSIONS
+from adwatch.models.style.training.fast import train_fast
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.linking.rehearsal import Labelled, Rehearsal, embedded, rehearse, streams
 
 FOLDS = 3
 FEWEST_VENDORS = 20

@@ -8,7 +8,7 @@ from flask import Blueprint, Flask, Response, abort, g, redirect, render_templat
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 
-from stream.review.site import site
+from adwatch.stream.review.site import site
 
 LOOPBACK_HOSTS = frozenset({"localhost", "127.0.0.1", "::1"})
 # The name in the audit log where no proxy gives one.

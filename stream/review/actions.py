@@ -6,10 +6,10 @@ import msgspec
 from flask import Blueprint, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from stream.desk.decisions import Analyst, Refused
-from stream.desk.verdicts import VERDICTS, Verdict
-from stream.review.given import Number, given
-from stream.review.site import site
+from adwatch.stream.desk.decisions import Analyst, Refused
+from adwatch.stream.desk.verdicts import VERDICTS, Verdict
+from adwatch.stream.review.given import Number, given
+from adwatch.stream.review.site import site
 
 actions = Blueprint("actions", __name__, url_prefix="/decide")
 

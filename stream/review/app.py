@@ -12,15 +12,15 @@ from flask.typing import ResponseReturnValue
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 from werkzeug.exceptions import HTTPException
 
-from schemas.errors import AdwatchError, describe_bug
-from stream.desk.word_index import WordIndex
-from stream.linking.store import Store, make_private_folder
-from stream.review import wording
-from stream.review.access import Sessions, access
-from stream.review.actions import actions
-from stream.review.pages import pages
-from stream.review.searching import searching
-from stream.review.site import Settings, Site
+from adwatch.schemas.errors import AdwatchError, describe_bug
+from adwatch.stream.desk.word_index import WordIndex
+from adwatch.stream.linking.store import Store, make_private_folder
+from adwatch.stream.review import wording
+from adwatch.stream.review.access import Sessions, access
+from adwatch.stream.review.actions import actions
+from adwatch.stream.review.pages import pages
+from adwatch.stream.review.searching import searching
+from adwatch.stream.review.site import Settings, Site
 
 log = logging.getLogger("adwatch")
 

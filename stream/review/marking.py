@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from models.links.evidence import Span
-from models.words import fold
-from schemas.enriched import PLACEHOLDER
-from stream.desk.case import Text
+from adwatch.models.links.evidence import Span
+from adwatch.models.words import fold
+from adwatch.schemas.enriched import PLACEHOLDER
+from adwatch.stream.desk.case import Text
 
 
 class Stretch(NamedTuple):

@@ -10,20 +10,20 @@ import msgspec
 from flask import Blueprint, Response, abort, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from stream.desk.case import Case, read_texts
-from stream.desk.decisions import audit_id
-from stream.desk.export import write_ads
-from stream.desk.history import PAGE_DECISIONS, latest_decisions
-from stream.desk.hubs import PAGE_HUBS, list_hubs
-from stream.desk.queue import Filters, alerted_clusters, lone_ads, open_counts
-from stream.linking.cluster import resolve_cluster
-from stream.linking.clusters import Clusters
-from stream.linking.records import StoredAd
-from stream.linking.store import IN_LIST, listed
-from stream.review.given import Number, Paging, given
-from stream.review.picture import draw_picture
-from stream.review.site import site
-from stream.review.timeline import draw_timeline
+from adwatch.stream.desk.case import Case, read_texts
+from adwatch.stream.desk.decisions import audit_id
+from adwatch.stream.desk.export import write_ads
+from adwatch.stream.desk.history import PAGE_DECISIONS, latest_decisions
+from adwatch.stream.desk.hubs import PAGE_HUBS, list_hubs
+from adwatch.stream.desk.queue import Filters, alerted_clusters, lone_ads, open_counts
+from adwatch.stream.linking.cluster import resolve_cluster
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.records import StoredAd
+from adwatch.stream.linking.store import IN_LIST, listed
+from adwatch.stream.review.given import Number, Paging, given
+from adwatch.stream.review.picture import draw_picture
+from adwatch.stream.review.site import site
+from adwatch.stream.review.timeline import draw_timeline
 
 PAGE_ADS = 20
 PAGE_PAIRS = 4

@@ -6,9 +6,9 @@ from itertools import chain, islice
 from statistics import mean
 from typing import NamedTuple
 
-from schemas.enriched import Identifier
-from stream.desk.case import Case
-from stream.linking.records import StoredAd, StoredLink
+from adwatch.schemas.enriched import Identifier
+from adwatch.stream.desk.case import Case
+from adwatch.stream.linking.records import StoredAd, StoredLink
 
 SHOWN_ADS = 10
 SHOWN_CONTACTS = 6

@@ -6,17 +6,17 @@ import msgspec
 from flask import Blueprint, abort, flash, g, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from schemas.ad import MAX_CHARACTERS
-from stream.desk.case import Text, read_texts
-from stream.desk.results import by_cluster
-from stream.desk.search import Hits, Search, Way, by_token
-from stream.desk.verdicts import Standing, standings_of
-from stream.linking.cluster import Cluster
-from stream.linking.clusters import Clusters
-from stream.linking.records import StoredAd
-from stream.linking.store import IN_LIST, Store, listed
-from stream.review.given import Paging, given
-from stream.review.site import Found, site
+from adwatch.schemas.ad import MAX_CHARACTERS
+from adwatch.stream.desk.case import Text, read_texts
+from adwatch.stream.desk.results import by_cluster
+from adwatch.stream.desk.search import Hits, Search, Way, by_token
+from adwatch.stream.desk.verdicts import Standing, standings_of
+from adwatch.stream.linking.cluster import Cluster
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.records import StoredAd
+from adwatch.stream.linking.store import IN_LIST, Store, listed
+from adwatch.stream.review.given import Paging, given
+from adwatch.stream.review.site import Found, site
 
 MOST_ADS = 5000
 PAGE_CLUSTERS = 15

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from flask import current_app, g
 
-from models.masking.key import Key
-from models.masking.masker import Masker
-from stream.desk.audit import AuditLog
-from stream.desk.search import Hits
-from stream.linking.store import Store
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker
+from adwatch.stream.desk.audit import AuditLog
+from adwatch.stream.desk.search import Hits
+from adwatch.stream.linking.store import Store
 
 REMEMBERED_SEARCHES = 200
 # A list refreshes itself every few seconds. The audit log gets one line for this much of that.

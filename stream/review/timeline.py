@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from math import ceil, log10
 from typing import NamedTuple
 
-from stream.desk.case import Case, Post, time_of
-from stream.desk.retention import DAY_SECONDS
+from adwatch.stream.desk.case import Case, Post, time_of
+from adwatch.stream.desk.retention import DAY_SECONDS
 
 SHOWN_PEOPLE = 8
 LANES_OF_A_PERSON = 4

@@ -3,18 +3,18 @@
 import calendar
 from collections.abc import Sequence
 
-from schemas.alert import ClusterKind, Level
-from schemas.enriched import IdentifierType
-from stream.briefs import LINK_KINDS
-from stream.desk.case import time_of
-from stream.desk.decisions import MAX_NOTE_CHARACTERS
-from stream.desk.search import Way
-from stream.desk.tokens import token_label
-from stream.desk.verdicts import VERDICTS, Standing
-from stream.linking.cluster import Cluster
-from stream.linking.records import as_time
-from stream.linking.summary import Period
-from stream.review.marking import mark
+from adwatch.schemas.alert import ClusterKind, Level
+from adwatch.schemas.enriched import IdentifierType
+from adwatch.stream.briefs import LINK_KINDS
+from adwatch.stream.desk.case import time_of
+from adwatch.stream.desk.decisions import MAX_NOTE_CHARACTERS
+from adwatch.stream.desk.search import Way
+from adwatch.stream.desk.tokens import token_label
+from adwatch.stream.desk.verdicts import VERDICTS, Standing
+from adwatch.stream.linking.cluster import Cluster
+from adwatch.stream.linking.records import as_time
+from adwatch.stream.linking.summary import Period
+from adwatch.stream.review.marking import mark
 
 LEVELS: dict[Level | None, str] = {"urgent": "Urgent", "lead": "Lead", "notice": "Notice", None: "No alert"}
 KINDS: dict[ClusterKind, str] = {

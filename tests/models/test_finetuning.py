@@ -5,8 +5,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models import finetuning
-from models.finetuning import Checkpoints, fit, length_batches
+from adwatch.models import finetuning
+from adwatch.models.finetuning import Checkpoints, fit, length_batches
 
 
 def trained(checkpoint, stop_at=None):

@@ -1,7 +1,7 @@
 import pytest
 
-from models.folders import SHIPPED, model_folder
-from schemas.errors import AdwatchError
+from adwatch.models.folders import SHIPPED, model_folder
+from adwatch.schemas.errors import AdwatchError
 
 
 def test_a_models_own_folder_is_refused_and_not_passed_over_for_the_shipped_one(tmp_path):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemas.dates import AmbiguousDate, Order, parse_date
-from schemas.errors import RejectedRecord
+from adwatch.schemas.dates import AmbiguousDate, Order, parse_date
+from adwatch.schemas.errors import RejectedRecord
 
 EVENING = datetime(2026, 3, 25, 18, 30, tzinfo=UTC)
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemas.alert import Alert
-from schemas.dead_letter import CAUSES
-from schemas.errors import AdwatchError, RejectedRecord
-from schemas.messages import MESSAGES, decode_message, json_schema, schema_file
+from adwatch.schemas.alert import Alert
+from adwatch.schemas.dead_letter import CAUSES
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.schemas.messages import MESSAGES, decode_message, json_schema, schema_file
 
 DECODER = msgspec.json.Decoder(Alert)
 
@@ -20,7 +20,7 @@ DECODER = msgspec.json.Decoder(Alert)
 def test_each_schema_file_is_valid_and_matches_the_code(name):
     written = json.loads(schema_file(name).read_text())
     jsonschema.Draft202012Validator.check_schema(written)
-    assert written == json.loads(json.dumps(json_schema(name))), "run `python -m schemas.messages`"
+    assert written == json.loads(json.dumps(json_schema(name))), "run `python -m adwatch.schemas.messages`"
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from schemas.ad import MAX_CHARACTERS, MAX_RECORD_BYTES, Ad
-from schemas.errors import RejectedRecord
-from schemas.parsing import FIELD_OF, decode_record, parse_ad
+from adwatch.schemas.ad import MAX_CHARACTERS, MAX_RECORD_BYTES, Ad
+from adwatch.schemas.errors import RejectedRecord
+from adwatch.schemas.parsing import FIELD_OF, decode_record, parse_ad
 
 NEW_YEAR = datetime(2026, 1, 1, tzinfo=UTC)
 

@@ -1,5 +1,5 @@
-from schemas.alert import Alert
-from stream.briefs import Standing
+from adwatch.schemas.alert import Alert
+from adwatch.stream.briefs import Standing
 
 
 def standing(*alerts):

@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from models.masking.key import Key
-from schemas.errors import AdwatchError
-from stream.keys import key_file, load_key, worker_key
+from adwatch.models.masking.key import Key
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.keys import key_file, load_key, worker_key
 
 SECRET = "another key for tests, long enough to pass"
 

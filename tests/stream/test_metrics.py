@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from schemas.errors import AdwatchError
-from stream.metrics import EnrichMetrics, LinkMetrics, serve
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.metrics import EnrichMetrics, LinkMetrics, serve
 
 
 def test_the_docs_list_every_metric_and_no_other():

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.output import print_message, print_rows, printable
-from stream.spreadsheet import unguarded, write_csv
+from adwatch.stream.output import print_message, print_rows, printable
+from adwatch.stream.spreadsheet import unguarded, write_csv
 
 
 def test_a_pipe_gets_each_whole_row_as_a_line_of_json(capfd):

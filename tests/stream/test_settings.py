@@ -1,7 +1,7 @@
 import pytest
 
-from schemas.errors import AdwatchError
-from stream.settings import KafkaSettings
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.settings import KafkaSettings
 
 LOGIN = {"ADWATCH_SASL_MECHANISM": "plain", "ADWATCH_SASL_USERNAME": "analyst", "ADWATCH_SASL_PASSWORD": "hush-hush"}
 

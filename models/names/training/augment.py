@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise
 
 import wordfreq
 
-from models.names.training.examples import Example, Mention
-from models.names.training.gazetteer import load_gazetteer
-from schemas.enriched import PLACEHOLDER, MaskedText
+from adwatch.models.names.training.examples import Example, Mention
+from adwatch.models.names.training.gazetteer import load_gazetteer
+from adwatch.schemas.enriched import PLACEHOLDER, MaskedText
 
 _LEET = str.maketrans("aeioAEIO", "43104310")
 _BOLD = {ord("A") + at: 0x1D400 + at for at in range(26)} | {ord("a") + at: 0x1D41A + at for at in range(26)}

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, embedding
 
-from models.finetuning import Checkpoints, device, fit
-from models.names.lexicon import ENDING_ROWS, Lexicon, keys_of
-from models.names.training.augment import Augmenter
-from models.names.training.examples import UNKNOWN, Example, unit_labels, units_of
-from models.names.training.knowledge import Knowledge
-from models.names.training.student import Student, WordTables
-from models.names.units import RADIUS, Features
+from adwatch.models.finetuning import Checkpoints, device, fit
+from adwatch.models.names.lexicon import ENDING_ROWS, Lexicon, keys_of
+from adwatch.models.names.training.augment import Augmenter
+from adwatch.models.names.training.examples import UNKNOWN, Example, unit_labels, units_of
+from adwatch.models.names.training.knowledge import Knowledge
+from adwatch.models.names.training.student import Student, WordTables
+from adwatch.models.names.units import RADIUS, Features
 
 # A word learns a part of its own once so many texts use it, other than as a name.
 OWN_PART_TEXTS = 25

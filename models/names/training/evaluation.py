@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from models.names.mentions import Names, Tags, collect_names
-from models.names.tagger import NameTagger
-from models.names.training.scoring import Truth, score_advertised, score_names
-from models.names.units import Features, Units
-from models.words import Words
+from adwatch.models.names.mentions import Names, Tags, collect_names
+from adwatch.models.names.tagger import NameTagger
+from adwatch.models.names.training.scoring import Truth, score_advertised, score_names
+from adwatch.models.names.units import Features, Units
+from adwatch.models.words import Words
 
 Result = TypeVar("Result")
 Row = dict[str, Any]
@@ -50,9 +50,9 @@ def sweet_rows(
     student: NameTagger, truths: Sequence[Truth], taggers: Sequence[str], baseline: str, folder: Path
 ) -> Iterator[Row]:
     """The teachers are those that taught the model in `folder`, or the published `taggers` if it kept none."""
-    from models.names.training.rules import Votes
-    from models.names.training.sweet import Ballot
-    from models.names.training.teachers import CHECKPOINTS, Teacher, TeacherSpec, kept_teachers
+    from adwatch.models.names.training.rules import Votes
+    from adwatch.models.names.training.sweet import Ballot
+    from adwatch.models.names.training.teachers import CHECKPOINTS, Teacher, TeacherSpec, kept_teachers
 
     units = Units(Words([truth.text for truth in truths]))
     plain = Features(units, student.lexicon).plain

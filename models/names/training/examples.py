@@ -8,12 +8,12 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from models.masking.text import mask_text
-from models.names.units import Units
-from models.words import Words
-from schemas.ad import Ad
-from schemas.enriched import MaskedText, join_body
-from schemas.errors import RejectedRecord
+from adwatch.models.masking.text import mask_text
+from adwatch.models.names.units import Units
+from adwatch.models.words import Words
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.enriched import MaskedText, join_body
+from adwatch.schemas.errors import RejectedRecord
 
 CORPUS = Path(__file__).parents[2] / "corpus"
 # Never trained on: the thresholds were chosen on them.

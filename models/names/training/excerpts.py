@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from models.names.tagger import NameTagger
-from models.names.units import Features, Units
-from models.words import Words
-from schemas.enriched import MaskedText
+from adwatch.models.names.tagger import NameTagger
+from adwatch.models.names.units import Features, Units
+from adwatch.models.words import Words
+from adwatch.schemas.enriched import MaskedText
 
 # A text is cut into excerpts of at most this many characters, at a sentence's end where it has one. Most ads fit whole.
 EXCERPT_LENGTH = 320

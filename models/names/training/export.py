@@ -10,12 +10,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from models.names.gate import CUE_UNIT, TOPIC_COLUMNS
-from models.names.lexicon import Lexicon
-from models.names.tagger import FORMAT, Metadata, NameTagger
-from models.names.training.knowledge import Knowledge
-from models.names.training.student import VECTOR_UNIT, VECTOR_WIDTH, Network, Student
-from models.names.units import AFFIX_LENGTHS, RADIUS
+from adwatch.models.names.gate import CUE_UNIT, TOPIC_COLUMNS
+from adwatch.models.names.lexicon import Lexicon
+from adwatch.models.names.tagger import FORMAT, Metadata, NameTagger
+from adwatch.models.names.training.knowledge import Knowledge
+from adwatch.models.names.training.student import VECTOR_UNIT, VECTOR_WIDTH, Network, Student
+from adwatch.models.names.units import AFFIX_LENGTHS, RADIUS
 
 # Chosen on the held-out ads, Broad Twitter's dev split and the odd lines of WNUT-17's. The gate's costs no F1 there.
 # The one for `advertised` leans to precision, since one false name can make a false alert.

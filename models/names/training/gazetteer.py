@@ -6,7 +6,7 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
-from models.words import fold
+from adwatch.models.words import fold
 
 
 class Gazetteer(NamedTuple):

@@ -12,10 +12,10 @@ import wordfreq
 from numpy.typing import NDArray
 from spacy.util import load_language_data
 
-from models.names.lexicon import ENDING_ROWS, Keys, word_keys
-from models.names.training.gazetteer import load_gazetteer
-from models.words import fold
-from schemas.errors import AdwatchError
+from adwatch.models.names.lexicon import ENDING_ROWS, Keys, word_keys
+from adwatch.models.names.training.gazetteer import load_gazetteer
+from adwatch.models.words import fold
+from adwatch.schemas.errors import AdwatchError
 
 Table = NDArray[np.float32]
 

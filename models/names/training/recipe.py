@@ -8,18 +8,18 @@ from typing import NamedTuple
 import msgspec
 import torch
 
-from models.finetuning import Checkpoints
-from models.names.tagger import NameTagger
-from models.names.training.distil import Source, distil
-from models.names.training.examples import Example, training_ads
-from models.names.training.excerpts import choose_excerpts
-from models.names.training.export import export, read_back
-from models.names.training.knowledge import gather_knowledge
-from models.names.training.sweet import Ballot, tagged_examples
-from models.names.training.teachers import CHECKPOINTS, TEACHERS, Teacher, TeacherSpec, fine_tune
-from models.names.units import Units
-from models.words import Words
-from schemas.enriched import MaskedText
+from adwatch.models.finetuning import Checkpoints
+from adwatch.models.names.tagger import NameTagger
+from adwatch.models.names.training.distil import Source, distil
+from adwatch.models.names.training.examples import Example, training_ads
+from adwatch.models.names.training.excerpts import choose_excerpts
+from adwatch.models.names.training.export import export, read_back
+from adwatch.models.names.training.knowledge import gather_knowledge
+from adwatch.models.names.training.sweet import Ballot, tagged_examples
+from adwatch.models.names.training.teachers import CHECKPOINTS, TEACHERS, Teacher, TeacherSpec, fine_tune
+from adwatch.models.names.units import Units
+from adwatch.models.words import Words
+from adwatch.schemas.enriched import MaskedText
 
 # One checkpoint's worth of labelling: about half a minute on one core.
 EXCERPTS_AT_ONCE = 400

@@ -6,10 +6,10 @@ import numpy as np
 import wordfreq
 from numpy.typing import NDArray
 
-from models.names.lexicon import keys_of, word_keys
-from models.names.training.gazetteer import load_gazetteer
-from models.names.units import Units
-from models.words import UPPER, fold
+from adwatch.models.names.lexicon import keys_of, word_keys
+from adwatch.models.names.training.gazetteer import load_gazetteer
+from adwatch.models.names.units import Units
+from adwatch.models.words import UPPER, fold
 
 Votes = NDArray[np.bool_]
 

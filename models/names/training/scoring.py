@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from models.names.mentions import Names
-from models.names.spelling import readings
-from models.names.training.examples import labelled_example, masked_body
-from models.names.units import Units
-from models.words import Words, fold
-from schemas.ad import Ad
-from schemas.enriched import MaskedText
-from schemas.errors import RejectedRecord
+from adwatch.models.names.mentions import Names
+from adwatch.models.names.spelling import readings
+from adwatch.models.names.training.examples import labelled_example, masked_body
+from adwatch.models.names.units import Units
+from adwatch.models.words import Words, fold
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.enriched import MaskedText
+from adwatch.schemas.errors import RejectedRecord
 
 
 class Truth(NamedTuple):

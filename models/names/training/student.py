@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.names.gate import CASES, CUE_UNIT, REACHES, TOPIC, TOPIC_COLUMNS, TOPIC_DAMPING, TOPIC_GAIN
-from models.names.units import AFFIX_ROWS, RADIUS, SHAPES
+from adwatch.models.names.gate import CASES, CUE_UNIT, REACHES, TOPIC, TOPIC_COLUMNS, TOPIC_DAMPING, TOPIC_GAIN
+from adwatch.models.names.units import AFFIX_ROWS, RADIUS, SHAPES
 
 VECTOR_WIDTH = 48
 # Vectors are stored as whole numbers of this unit.
@@ -107,7 +107,7 @@ class Student(nn.Module):
         self.network = Network()
 
     def gate(self, cues: Tensor, shapes: Tensor, cases: Tensor, owners: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
-        """`models.names.gate.Gate.scores`, with gradients."""
+        """`adwatch.models.names.gate.Gate.scores`, with gradients."""
         cues = cues + self.shape_cues(shapes)
         sums = cues.new_zeros(len(sizes), TOPIC_COLUMNS).index_add(0, owners, cues[:, TOPIC:])
         topics = sums * TOPIC_GAIN / (sizes[:, None] + TOPIC_DAMPING)

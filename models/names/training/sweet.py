@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from skweak.generative import HMM
 from skweak.voting import SequentialMajorityVoter
 
-from models.names.mentions import Tags, joined_parts
-from models.names.training.examples import Example, Mention
-from models.names.training.rules import Votes, antirules, context_rules, gazetteer_rule
-from models.names.units import Units
+from adwatch.models.names.mentions import Tags, joined_parts
+from adwatch.models.names.training.examples import Example, Mention
+from adwatch.models.names.training.rules import Votes, antirules, context_rules, gazetteer_rule
+from adwatch.models.names.units import Units
 
 Chances = NDArray[np.float32]
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import AutoModelForTokenClassification
 
-from models.finetuning import (
+from adwatch.models.finetuning import (
     Checkpoints,
     autocast,
     device,
@@ -24,10 +24,10 @@ from models.finetuning import (
     model_inputs,
     progress,
 )
-from models.names.training.augment import Augmenter
-from models.names.training.examples import UNKNOWN, Example, unit_labels, units_of
-from models.names.units import Units
-from schemas.errors import AdwatchError
+from adwatch.models.names.training.augment import Augmenter
+from adwatch.models.names.training.examples import UNKNOWN, Example, unit_labels, units_of
+from adwatch.models.names.units import Units
+from adwatch.schemas.errors import AdwatchError
 
 # In a trained model's folder: the list of its teachers, and the folder with their weights and all unfinished work.
 TEACHERS = "teachers.json"

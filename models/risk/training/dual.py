@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from cvxopt import matrix, solvers, spmatrix
 
-from models.risk.training.geometry import Floats
-from schemas.errors import AdwatchError
+from adwatch.models.risk.training.geometry import Floats
+from adwatch.schemas.errors import AdwatchError
 
 
 class Solution(NamedTuple):

@@ -13,17 +13,17 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import LinearSVC
 
-from models.risk.examples import Example
-from models.risk.graph import heat_graph
-from models.risk.indicators import INDICATORS
-from models.risk.people import FindNames
-from models.risk.phrases import Phrases
-from models.risk.training.features import learn_features
-from models.risk.training.geometry import Floats
-from models.risk.training.s3vmr import S3VMR, UNLABELLED
-from models.risk.training.selection import Labels, Validator, make_folds, poster_groups
-from models.risk.training.trainer import Options, filtered, labels_of, starting_estimator
-from models.words import Positions
+from adwatch.models.risk.examples import Example
+from adwatch.models.risk.graph import heat_graph
+from adwatch.models.risk.indicators import INDICATORS
+from adwatch.models.risk.people import FindNames
+from adwatch.models.risk.phrases import Phrases
+from adwatch.models.risk.training.features import learn_features
+from adwatch.models.risk.training.geometry import Floats
+from adwatch.models.risk.training.s3vmr import S3VMR, UNLABELLED
+from adwatch.models.risk.training.selection import Labels, Validator, make_folds, poster_groups
+from adwatch.models.risk.training.trainer import Options, filtered, labels_of, starting_estimator
+from adwatch.models.words import Positions
 
 Row = dict[str, Any]
 # Learns from the first set of labelled ads, and scores the second. Above zero is of interest.

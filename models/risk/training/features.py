@@ -10,15 +10,15 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from models.risk.examples import Example, batches
-from models.risk.indicators import COMMON_PHRASES
-from models.risk.people import FindNames, several_names
-from models.risk.phrases import Phrases
-from models.risk.reader import Reader
-from models.risk.terms import Terms, split_phrases
-from models.risk.training.languages import foreign_terms
-from models.words import LOWER, UPPER
-from schemas.errors import AdwatchError
+from adwatch.models.risk.examples import Example, batches
+from adwatch.models.risk.indicators import COMMON_PHRASES
+from adwatch.models.risk.people import FindNames, several_names
+from adwatch.models.risk.phrases import Phrases
+from adwatch.models.risk.reader import Reader
+from adwatch.models.risk.terms import Terms, split_phrases
+from adwatch.models.risk.training.languages import foreign_terms
+from adwatch.models.words import LOWER, UPPER
+from adwatch.schemas.errors import AdwatchError
 
 MAX_TERMS = 20_000
 # A term must be in two ads, unless there are so few ads that this would leave little to learn from.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from models.risk.graph import heat_graph
+from adwatch.models.risk.graph import heat_graph
 
 Floats = NDArray[np.floating]
 

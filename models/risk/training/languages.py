@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from wordfreq import get_frequency_dict
 
-from models.words import fold
+from adwatch.models.words import fold
 
 LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "ro", "pl", "ru", "tr", "vi", "fil", "zh")
 # Loan words and shared abbreviations are seldom this many times as frequent in another language.

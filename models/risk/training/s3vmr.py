@@ -11,8 +11,8 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from models.risk.training.dual import Solution, solve_dual
-from models.risk.training.geometry import Floats, Geometry
+from adwatch.models.risk.training.dual import Solution, solve_dual
+from adwatch.models.risk.training.geometry import Floats, Geometry
 
 UNLABELLED = -1
 

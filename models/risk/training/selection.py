@@ -12,10 +12,10 @@ from scipy.special import expit
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from models.risk.graph import heat_graph
-from models.risk.training.geometry import Floats
-from models.risk.training.s3vmr import S3VMR
-from models.words import Positions
+from adwatch.models.risk.graph import heat_graph
+from adwatch.models.risk.training.geometry import Floats
+from adwatch.models.risk.training.s3vmr import S3VMR
+from adwatch.models.words import Positions
 
 Labels = NDArray[np.int_]
 Folds = list[tuple[Positions, Positions]]

@@ -7,15 +7,22 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
-from models.risk.examples import Example
-from models.risk.indicators import COLUMN, COMMON_PHRASES, FILTER_LEAVES, INDICATORS, SUPPORTED
-from models.risk.model import Model
-from models.risk.people import FindNames
-from models.risk.phrases import Phrases
-from models.risk.training.features import INDICATOR_SCALE, learn_features
-from models.risk.training.s3vmr import S3VMR
-from models.risk.training.selection import Labels, Validator, calibrate, choose_weights, make_folds, poster_groups
-from schemas.errors import AdwatchError
+from adwatch.models.risk.examples import Example
+from adwatch.models.risk.indicators import COLUMN, COMMON_PHRASES, FILTER_LEAVES, INDICATORS, SUPPORTED
+from adwatch.models.risk.model import Model
+from adwatch.models.risk.people import FindNames
+from adwatch.models.risk.phrases import Phrases
+from adwatch.models.risk.training.features import INDICATOR_SCALE, learn_features
+from adwatch.models.risk.training.s3vmr import S3VMR
+from adwatch.models.risk.training.selection import (
+    Labels,
+    Validator,
+    calibrate,
+    choose_weights,
+    make_folds,
+    poster_groups,
+)
+from adwatch.schemas.errors import AdwatchError
 
 MIN_LABELS = 10
 MIN_OF_EACH = 3

@@ -8,14 +8,23 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
-from models.finetuning import progress
-from models.style.corpus import Corpus
-from models.style.fast import DIMENSIONS, FIRST_COMMON, SKETCH, SUMMARY, FastModel, Floats, common_counts, sketch_places
-from models.style.grams import BUCKETS, LEVELS, LOYALTIES, RATES, level_entries, settings
-from models.style.training.sources import Source, split_sources
-from models.style.training.usage import Usage, count_usage, most_common, recall_usage, tabulate
-from models.style.training.weigher import Weigher
-from models.words import Positions, Words
+from adwatch.models.finetuning import progress
+from adwatch.models.style.corpus import Corpus
+from adwatch.models.style.fast import (
+    DIMENSIONS,
+    FIRST_COMMON,
+    SKETCH,
+    SUMMARY,
+    FastModel,
+    Floats,
+    common_counts,
+    sketch_places,
+)
+from adwatch.models.style.grams import BUCKETS, LEVELS, LOYALTIES, RATES, level_entries, settings
+from adwatch.models.style.training.sources import Source, split_sources
+from adwatch.models.style.training.usage import Usage, count_usage, most_common, recall_usage, tabulate
+from adwatch.models.style.training.weigher import Weigher
+from adwatch.models.words import Positions, Words
 
 # Settings near these do as well, within noise, when one city and two feeds are left out at a time.
 COMMON = 16_000

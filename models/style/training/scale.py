@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from models.style.encoder import Vectors
-from models.words import Positions
+from adwatch.models.style.encoder import Vectors
+from adwatch.models.words import Positions
 
 # Bounds the pairs compared.
 MAX_TEXTS = 4000

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.style.corpus import BATCH_TEXTS, Corpus
-from models.style.grams import Grams, read_grams
-from models.words import Positions, Words
+from adwatch.models.style.corpus import BATCH_TEXTS, Corpus
+from adwatch.models.style.grams import Grams, read_grams
+from adwatch.models.words import Positions, Words
 
 BATCH_VENDORS, BATCH_ADS_EACH, BATCH_STRANGERS = 64, 4, 200
 # A lone source is cut into this many by vendor.

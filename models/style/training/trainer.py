@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.finetuning import Checkpoints
-from models.folders import SHIPPED
-from models.style.corpus import Corpus
-from models.style.encoder import FILES, Kind, Vectors, load_encoder, write_card
-from models.style.evaluation import in_test_share, query_groups, search_rows
-from models.style.fast import FastModel, unit_rows
-from models.style.retrieval import VENDOR_ADS, Scores, macro_f1, search_scores
-from models.style.training.fast import part_scales, train_fast
-from models.style.training.scale import match_scale
-from schemas.errors import AdwatchError
+from adwatch.models.finetuning import Checkpoints
+from adwatch.models.folders import SHIPPED
+from adwatch.models.style.corpus import Corpus
+from adwatch.models.style.encoder import FILES, Kind, Vectors, load_encoder, write_card
+from adwatch.models.style.evaluation import in_test_share, query_groups, search_rows
+from adwatch.models.style.fast import FastModel, unit_rows
+from adwatch.models.style.retrieval import VENDOR_ADS, Scores, macro_f1, search_scores
+from adwatch.models.style.training.fast import part_scales, train_fast
+from adwatch.models.style.training.scale import match_scale
+from adwatch.schemas.errors import AdwatchError
 
 # With fewer vendors who have several ads, the shares that are kept out of training leave too little to learn from.
 LEAST_VENDORS = 10
@@ -90,13 +90,13 @@ def train_style(corpus: Corpus, models: Path, options: Options, say: Callable[[s
     facts: dict[str, Any] = {"ads": len(training), "vendors": int(training.vendors.max()) + 1}
 
     if options.needs_transformer:
-        from models.style.training.transformer import fine_tune
+        from adwatch.models.style.training.transformer import fine_tune
 
         in_class = parts.training & (corpus.vendor_ads >= VENDOR_ADS)
         classes = corpus.subset(np.flatnonzero(in_class))
         classifier = fine_tune(classes, options.base_model, options.max_tokens, options.epochs, Checkpoints(work))
         if options.serve == "transformer":
-            from models.style.transformer import TransformerModel
+            from adwatch.models.style.transformer import TransformerModel
 
             classifier.pooled.export(staged)
             say(f"embedding {len(corpus):,} ads with the exported transformer")

@@ -14,7 +14,7 @@ import torch
 import transformers
 from torch.nn import functional
 
-from models.finetuning import (
+from adwatch.models.finetuning import (
     Checkpoints,
     autocast,
     device,
@@ -24,12 +24,12 @@ from models.finetuning import (
     model_inputs,
     progress,
 )
-from models.style.corpus import Corpus
-from models.style.encoder import Vectors
-from models.style.fast import DIMENSIONS
-from models.style.transformer import NETWORK_FILE, TOKENIZER_FILE
-from models.words import Positions
-from schemas.errors import AdwatchError
+from adwatch.models.style.corpus import Corpus
+from adwatch.models.style.encoder import Vectors
+from adwatch.models.style.fast import DIMENSIONS
+from adwatch.models.style.transformer import NETWORK_FILE, TOKENIZER_FILE
+from adwatch.models.words import Positions
+from adwatch.schemas.errors import AdwatchError
 
 BATCH_PIECES = 2048
 # The classifier scores cosines, since search does. They are multiplied by this before the softmax.

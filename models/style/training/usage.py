@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.style.fast import FastModel
-from models.style.grams import BUCKET_BITS, BUCKETS, LOYALTIES, RATES, Grams
-from models.words import Positions
+from adwatch.models.style.fast import FastModel
+from adwatch.models.style.grams import BUCKET_BITS, BUCKETS, LOYALTIES, RATES, Grams
+from adwatch.models.words import Positions
 
 WORD_BUCKETS = 1 << BUCKET_BITS
 # An n-gram's loyalty starts from that of others of its rate, as if this many vendors had shown it.

@@ -5,9 +5,9 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
-from models.style.fast import FIRST_COMMON, NETWORK_STEP, SATURATION, SKETCH, FastModel, Floats
-from models.style.grams import FACT_VALUES, FACTS, FAMILIES, LOYALTIES, RATES, level_entries
-from models.words import Positions
+from adwatch.models.style.fast import FIRST_COMMON, NETWORK_STEP, SATURATION, SKETCH, FastModel, Floats
+from adwatch.models.style.grams import FACT_VALUES, FACTS, FAMILIES, LOYALTIES, RATES, level_entries
+from adwatch.models.words import Positions
 
 HIDDEN = 16
 SHARPNESS = 40

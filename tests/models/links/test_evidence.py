@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.links.evidence import explain, shared_passages
-from models.links.grams import FAMILIES, read_grams, runs
+from adwatch.models.links.evidence import explain, shared_passages
+from adwatch.models.links.grams import FAMILIES, read_grams, runs
 
 texts = st.lists(st.sampled_from(["the", "Quiet", "suite", "🌹", "!", "\n", "  ", "é", "7"]), max_size=40).map(" ".join)
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from models.masking.key import Key
-from models.masking.masker import Masker
-from schemas.ad import Ad
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker
+from adwatch.schemas.ad import Ad
 
 CORPUS = Path(__file__).parents[3] / "models" / "corpus"
 mask = Masker(Key.random()).mask

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from adwatch.models.masking import finder
+from adwatch.models.masking.gates import Gates
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker, mask_text
+from adwatch.schemas.ad import Ad
 from benchmarks.masking import WORST_UNITS, check_case, read_records
-from models.masking import finder
-from models.masking.gates import Gates
-from models.masking.key import Key
-from models.masking.masker import Masker, mask_text
-from schemas.ad import Ad
 
 CASES = read_records([Path(__file__).parents[3] / "benchmarks" / "masking_cases" / "tuning.jsonl"])
 masker = Masker(Key("a key for these tests and for nothing else"))

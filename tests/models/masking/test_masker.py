@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 import msgspec
 import pytest
 
-from models.masking.key import Key
-from models.masking.masker import Masker, mask_text
-from schemas.ad import Ad
-from schemas.errors import AdwatchError
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker, mask_text
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.errors import AdwatchError
 
 KEY = Key("a key for these tests and for nothing else")
 masker = Masker(KEY)

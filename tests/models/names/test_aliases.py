@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.names.aliases import group_aliases
+from adwatch.models.names.aliases import group_aliases
 
 
 def people(*names, together=()):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from models.names.mentions import Tags, collect_names
-from models.names.units import Units
-from models.words import UPPER, Words
+from adwatch.models.names.mentions import Tags, collect_names
+from adwatch.models.names.units import Units
+from adwatch.models.words import UPPER, Words
 
 
 def advertised(text):

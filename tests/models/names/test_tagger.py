@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.folders import SHIPPED
-from models.names.tagger import NameTagger
-from models.names.training.examples import CORPUS, HELD_OUT, corpus_examples
-from models.names.training.scoring import Truth, score_advertised
-from models.words import Words
-from schemas.errors import AdwatchError
+from adwatch.models.folders import SHIPPED
+from adwatch.models.names.tagger import NameTagger
+from adwatch.models.names.training.examples import CORPUS, HELD_OUT, corpus_examples
+from adwatch.models.names.training.scoring import Truth, score_advertised
+from adwatch.models.words import Words
+from adwatch.schemas.errors import AdwatchError
 
 
 @pytest.fixture(scope="module")

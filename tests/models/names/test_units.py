@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.names.spelling import readings
-from models.names.units import Units
-from models.words import Words
+from adwatch.models.names.spelling import readings
+from adwatch.models.names.units import Units
+from adwatch.models.words import Words
 
 
 def written(*texts):

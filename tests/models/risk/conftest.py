@@ -1,10 +1,10 @@
 import pytest
 
-from models.masking.key import Key
-from models.masking.masker import Masker
-from models.risk.scorer import RiskScorer
-from models.words import Words
-from schemas.ad import Ad
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker
+from adwatch.models.risk.scorer import RiskScorer
+from adwatch.models.words import Words
+from adwatch.schemas.ad import Ad
 
 
 @pytest.fixture(scope="session")

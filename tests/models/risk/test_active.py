@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import sparse
 
-from models.risk.active import pick
+from adwatch.models.risk.active import pick
 
 
 def topics(*numbers):

@@ -1,4 +1,4 @@
-from models.risk.examples import Collection, Example, batches
+from adwatch.models.risk.examples import Collection, Example, batches
 
 
 def collect(examples, limit=100):

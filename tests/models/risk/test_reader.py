@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.risk.indicators import COLUMN
-from models.risk.phrases import read_phrases
-from models.risk.reader import LENGTH_PADDING, Reader
-from models.risk.terms import Dictionary, split_phrases
-from models.words import Words, hashes_of
-from schemas.errors import AdwatchError
+from adwatch.models.risk.indicators import COLUMN
+from adwatch.models.risk.phrases import read_phrases
+from adwatch.models.risk.reader import LENGTH_PADDING, Reader
+from adwatch.models.risk.terms import Dictionary, split_phrases
+from adwatch.models.words import Words, hashes_of
+from adwatch.schemas.errors import AdwatchError
 
 PHRASES = read_phrases()
 NOUNS = [f"noun{number}" for number in range(20)]

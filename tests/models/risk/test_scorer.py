@@ -8,15 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from models.folders import SHIPPED
-from models.names.tagger import Names
-from models.risk.examples import Example
-from models.risk.indicators import COLUMN, INDICATORS
-from models.risk.people import several_names
-from models.risk.phrases import read_phrases
-from models.risk.scorer import RiskScorer
-from models.words import Words
-from schemas.errors import AdwatchError
+from adwatch.models.folders import SHIPPED
+from adwatch.models.names.tagger import Names
+from adwatch.models.risk.examples import Example
+from adwatch.models.risk.indicators import COLUMN, INDICATORS
+from adwatch.models.risk.people import several_names
+from adwatch.models.risk.phrases import read_phrases
+from adwatch.models.risk.scorer import RiskScorer
+from adwatch.models.words import Words
+from adwatch.schemas.errors import AdwatchError
 
 PLAIN = "Free for dinner on Thursday."
 ORIGINS = [
@@ -128,5 +128,5 @@ def test_a_bad_model_is_refused_with_its_cause(tmp_path, content, cause):
 
 
 def test_serving_imports_no_training_library():
-    code = "import sys, models.risk.scorer as s; s.RiskScorer.load(); print({'sklearn', 'cvxopt'} & set(sys.modules))"
+    code = "import sys, adwatch.models.risk.scorer as s; s.RiskScorer.load(); print({'sklearn', 'cvxopt'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.folders import SHIPPED
-from models.style.encoder import load_encoder, pack_vectors, unpack_vectors
-from models.style.fast import RUN_TEXTS
-from models.words import Words
-from schemas.errors import AdwatchError
+from adwatch.models.folders import SHIPPED
+from adwatch.models.style.encoder import load_encoder, pack_vectors, unpack_vectors
+from adwatch.models.style.fast import RUN_TEXTS
+from adwatch.models.words import Words
+from adwatch.schemas.errors import AdwatchError
 
 TEXTS = st.text(st.sampled_from("ab AB1.!\n💋é") | st.characters(), max_size=60)
 

@@ -3,9 +3,9 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.metrics import f1_score
 
-from models.style.corpus import Corpus
-from models.style.evaluation import query_groups
-from models.style.retrieval import closed_set_f1, macro_f1, search_scores
+from adwatch.models.style.corpus import Corpus
+from adwatch.models.style.evaluation import query_groups
+from adwatch.models.style.retrieval import closed_set_f1, macro_f1, search_scores
 
 # On an arc, so that the first ad's neighbours come in the order of the rows: hit, miss, hit, miss, hit.
 ANGLES = np.array([0, 0.1, 0.25, 0.45, 0.7, 1.0])

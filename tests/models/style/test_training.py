@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from models.folders import SHIPPED
-from models.style.corpus import Corpus
-from models.style.fast import FastModel
-from models.style.grams import LOYALTIES, read_grams
-from models.style.retrieval import search_scores
-from models.style.training.fast import train_fast
-from models.style.training.scale import match_scale
-from models.style.training.trainer import split
-from models.style.training.usage import count_usage, recall_usage, tabulate
-from models.words import Words
+from adwatch.models.folders import SHIPPED
+from adwatch.models.style.corpus import Corpus
+from adwatch.models.style.fast import FastModel
+from adwatch.models.style.grams import LOYALTIES, read_grams
+from adwatch.models.style.retrieval import search_scores
+from adwatch.models.style.training.fast import train_fast
+from adwatch.models.style.training.scale import match_scale
+from adwatch.models.style.training.trainer import split
+from adwatch.models.style.training.usage import count_usage, recall_usage, tabulate
+from adwatch.models.words import Words
 
 
 def signed_corpus(seed, vendors=30, ads=5):

@@ -25,7 +25,7 @@ def test_a_terminal_shows_progress_while_piped_results_stay_clean(tmp_path):
     path = tmp_path / "ads.csv"
     path.write_text("text,date\nRoom,03/04/2026\n")
     screen, terminal = pty.openpty()
-    command = [sys.executable, "-m", "stream", "enrich", path, "--date-order", "day-first"]
+    command = [sys.executable, "-m", "adwatch", "enrich", path, "--date-order", "day-first"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as run:
         os.close(terminal)
         shown = b""

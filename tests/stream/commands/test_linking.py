@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from models.folders import SHIPPED
-from models.style.encoder import write_card
-from models.style.fast import DIMENSIONS, FastModel
-from models.style.training.fast import train_fast
-from stream.commands.linking import train_links
-from stream.commands.pipeline import DEMO_FEED
-from stream.linking.store import Store
+from adwatch.models.folders import SHIPPED
+from adwatch.models.style.encoder import write_card
+from adwatch.models.style.fast import DIMENSIONS, FastModel
+from adwatch.models.style.training.fast import train_fast
+from adwatch.stream.commands.linking import train_links
+from adwatch.stream.commands.pipeline import DEMO_FEED
+from adwatch.stream.linking.store import Store
 
 CORPUS = Path(__file__).parents[3] / "models" / "corpus"
 DEMO = DEMO_FEED.read_text().splitlines(keepends=True)
@@ -46,9 +46,9 @@ def test_reindex_moves_a_store_to_a_new_model_with_its_clusters_and_verdicts(adw
 
 
 def test_a_link_model_of_ones_own_is_trained_and_served(adwatch, tmp_path, monkeypatch):
-    monkeypatch.setattr("stream.linking.training.train_fast", partial(train_fast, steps=3))
-    monkeypatch.setattr("stream.linking.rehearsal.SMALL_STORES", (60,))
-    monkeypatch.setattr("models.links.training.STEPS", 300)
+    monkeypatch.setattr("adwatch.stream.linking.training.train_fast", partial(train_fast, steps=3))
+    monkeypatch.setattr("adwatch.stream.linking.rehearsal.SMALL_STORES", (60,))
+    monkeypatch.setattr("adwatch.models.links.training.STEPS", 300)
     assert "3 files or more" in adwatch("train", "links", DEMO_FEED, "--models", tmp_path, status=1).stderr
     train_links([CORPUS / f"feed-{number}.jsonl" for number in (1, 2, 3)], tmp_path)
     own, shipped = (adwatch("scan", CORPUS / "feed-8.jsonl", *models).stdout for models in (("--models", tmp_path), ()))

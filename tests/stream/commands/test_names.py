@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from models.names.training.examples import CORPUS
+from adwatch.models.names.training.examples import CORPUS
 
 ADS = CORPUS / "feed-4.jsonl"
 

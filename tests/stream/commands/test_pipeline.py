@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import pytest
 
+from adwatch.stream import runner
+from adwatch.stream.commands.pipeline import DEMO_FEED
 from benchmarks.feeds import write_feed
-from stream import runner
-from stream.commands.pipeline import DEMO_FEED
 
 DEMO = DEMO_FEED.read_text().splitlines(keepends=True)
 RAW_CONTACTS = ["555-01", "555 01", "555.01", "6145550142", "frontdesk", "imogen.writes", "lakeside-stretch"]
@@ -77,7 +77,7 @@ def test_a_large_file_is_spread_over_processes_with_the_same_result(adwatch, tmp
 def test_on_a_terminal_the_demo_reads_as_briefs(tmp_path):
     ours, theirs = pty.openpty()
     variables = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "COLUMNS": "120"}
-    command = [sys.executable, "-m", "stream", "demo"]
+    command = [sys.executable, "-m", "adwatch", "demo"]
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=theirs, stderr=subprocess.PIPE, env=variables
     ) as demo:

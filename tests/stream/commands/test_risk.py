@@ -6,8 +6,8 @@ import stat
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from models.risk.phrases import DEFAULT_PHRASES
-from stream.labels import examples_in_store
+from adwatch.models.risk.phrases import DEFAULT_PHRASES
+from adwatch.stream.labels import examples_in_store
 from tests.stream.desk.bench import ad, bench  # noqa: F401
 
 TOPICS = ("tea scone garden book quiet walk poem river", "desk shift driver booking lobby agency rota van")

@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 
 import stream.commands.pipeline
 import stream.commands.style  # noqa: F401
-from models.style.encoder import load_encoder
-from models.words import Words
-from schemas.errors import AdwatchError
-from stream.commands.groups import app
+from adwatch.models.style.encoder import load_encoder
+from adwatch.models.words import Words
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.commands.groups import app
 
 VENDORS, ADS = 24, 6
 WORDS = [

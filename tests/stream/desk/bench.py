@@ -7,19 +7,19 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 import pytest
 
-from models.masking.key import Key
-from models.masking.masker import Masker
-from schemas.ad import Ad
-from schemas.enriched import EnrichedAd
-from stream.desk.audit import AuditLog
-from stream.desk.decisions import Analyst
-from stream.desk.erasure import erase
-from stream.desk.queue import Filters, alerted_clusters
-from stream.desk.scrub import scrub_fully
-from stream.desk.search import Search
-from stream.linking.clusters import Clusters
-from stream.linking.linker import Linker
-from stream.linking.store import Store
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.desk.audit import AuditLog
+from adwatch.stream.desk.decisions import Analyst
+from adwatch.stream.desk.erasure import erase
+from adwatch.stream.desk.queue import Filters, alerted_clusters
+from adwatch.stream.desk.scrub import scrub_fully
+from adwatch.stream.desk.search import Search
+from adwatch.stream.linking.clusters import Clusters
+from adwatch.stream.linking.linker import Linker
+from adwatch.stream.linking.store import Store
 
 KEY = Key(os.environ["ADWATCH_KEY"])
 MASKER = Masker(KEY)

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from stream.desk.decisions import Refused
-from stream.desk.history import latest_decisions
-from stream.linking.store import Store
+from adwatch.stream.desk.decisions import Refused
+from adwatch.stream.desk.history import latest_decisions
+from adwatch.stream.linking.store import Store
 from tests.stream.desk.bench import ONE, TEMPLATE, THREE, TWO, ad, files_holding, trio
 
 

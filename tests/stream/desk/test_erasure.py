@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from schemas.errors import AdwatchError
-from stream.desk import scrub
-from stream.desk.history import latest_decisions
-from stream.desk.removal import remove_ads
-from stream.linking.store import Store
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.desk import scrub
+from adwatch.stream.desk.history import latest_decisions
+from adwatch.stream.desk.removal import remove_ads
+from adwatch.stream.linking.store import Store
 from tests.stream.desk.bench import ONE, TEMPLATE, TWO, ad, files_holding, trio
 
 SECRET = "the marzipan gondola waits beneath a tangerine lighthouse"

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from stream.desk import queue
-from stream.desk.queue import Filters, alerted_clusters, lone_ads, open_counts
+from adwatch.stream.desk import queue
+from adwatch.stream.desk.queue import Filters, alerted_clusters, lone_ads, open_counts
 from tests.stream.desk.bench import ONE, THREE, TWO, ad, trio
 
 

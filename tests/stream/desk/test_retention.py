@@ -5,10 +5,10 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stream.desk import retention
-from stream.desk.decisions import Refused
-from stream.desk.history import latest_decisions
-from stream.desk.retention import expire
+from adwatch.stream.desk import retention
+from adwatch.stream.desk.decisions import Refused
+from adwatch.stream.desk.history import latest_decisions
+from adwatch.stream.desk.retention import expire
 from tests.stream.desk.bench import ONE, TEMPLATE, TWO, Bench, ad, files_holding, trio
 
 

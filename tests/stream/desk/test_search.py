@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemas.errors import AdwatchError
-from stream.desk import word_index
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.desk import word_index
 from tests.stream.desk.bench import ONE, TEMPLATE, Bench, ad, files_holding
 
 

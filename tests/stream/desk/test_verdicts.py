@@ -1,4 +1,4 @@
-from stream.desk.verdicts import standings_of
+from adwatch.stream.desk.verdicts import standings_of
 from tests.stream.desk.bench import ONE, TWO, ad, trio
 
 

@@ -11,10 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from schemas.ad import MAX_RECORD_BYTES, Ad
-from schemas.dates import Order
-from schemas.errors import AdwatchError
-from stream.files.feed import MANY_REJECTED, Feed
+from adwatch.schemas.ad import MAX_RECORD_BYTES, Ad
+from adwatch.schemas.dates import Order
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.files.feed import MANY_REJECTED, Feed
 
 RECORDS = [
     {"id": "1", "text": 'Room; "quiet", café\nnearby', "city": "Austin, TX", "date": "2026-03-25 18:30"},

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pytest
 from kafka.admin import UserScramCredentialUpsertion
 
+from adwatch.stream.kafka.topics import RETENTION_HOURS, Wishes, set_up_topics
 from benchmarks.deployment import Broker, Deployment
-from stream.kafka.topics import RETENTION_HOURS, Wishes, set_up_topics
 
 
 @pytest.fixture(scope="session")

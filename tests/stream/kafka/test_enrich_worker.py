@@ -1,9 +1,9 @@
 from types import SimpleNamespace
 
-from models.masking.key import Key
-from schemas.ad import Ad
-from stream.enrich import Enricher
-from stream.kafka.enrich_worker import enrich_each
+from adwatch.models.masking.key import Key
+from adwatch.schemas.ad import Ad
+from adwatch.stream.enrich import Enricher
+from adwatch.stream.kafka.enrich_worker import enrich_each
 
 
 def test_an_ad_that_breaks_a_model_is_rejected_alone_and_not_quoted(caplog):

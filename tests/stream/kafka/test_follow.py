@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from schemas.ad import MAX_RECORD_BYTES
-from schemas.errors import AdwatchError
-from stream.kafka.follow import check_followable, follow_lines
+from adwatch.schemas.ad import MAX_RECORD_BYTES
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.kafka.follow import check_followable, follow_lines
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.errors import RejectedRecord
+from adwatch.schemas.parsing import decode_record, parse_ad
+from adwatch.stream.kafka.ingest import message_key
 from benchmarks.deployment import json_lines, wait_for
 from benchmarks.feeds import generate
-from schemas.ad import Ad
-from schemas.errors import RejectedRecord
-from schemas.parsing import decode_record, parse_ad
-from stream.kafka.ingest import message_key
 
 ADS = list(generate(30))
 

@@ -1,10 +1,10 @@
+from adwatch.models.masking.key import Key
+from adwatch.schemas.parsing import parse_ad
+from adwatch.stream.enrich import Enricher
+from adwatch.stream.linking.linker import Linker
+from adwatch.stream.linking.store import Store
 from benchmarks.deployment import json_lines, wait_for
 from benchmarks.feeds import generate
-from models.masking.key import Key
-from schemas.parsing import parse_ad
-from stream.enrich import Enricher
-from stream.linking.linker import Linker
-from stream.linking.store import Store
 
 FEED = list(generate(200))
 

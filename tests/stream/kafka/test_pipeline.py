@@ -13,9 +13,9 @@ import jsonschema
 import pytest
 import yaml
 
+from adwatch.schemas.messages import schema_file
 from benchmarks.deployment import ROOT, Deployment, Process, clusters_in, fetch, free_port, json_lines, wait_for
 from benchmarks.feeds import generate
-from schemas.messages import schema_file
 
 CONTACTS = {
     "id": "4155550187",

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemas.errors import AdwatchError, RejectedRecord
-from stream.kafka.rejections import STRAYS, Rejections
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.stream.kafka.rejections import STRAYS, Rejections
 
 
 def judge(rejections, pattern):

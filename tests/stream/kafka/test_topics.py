@@ -1,11 +1,11 @@
 import pytest
 from kafka import TopicPartition
 
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.kafka.positions import resume
+from adwatch.stream.kafka.topics import RETENTION_HOURS, Wishes, set_up_topics
+from adwatch.stream.metrics import EnrichMetrics
 from benchmarks.deployment import Deployment, wait_for
-from schemas.errors import AdwatchError
-from stream.kafka.positions import resume
-from stream.kafka.topics import RETENTION_HOURS, Wishes, set_up_topics
-from stream.metrics import EnrichMetrics
 
 
 def set_up(deployment, partitions=None, replication=None, **hours):

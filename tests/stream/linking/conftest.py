@@ -4,11 +4,11 @@ from itertools import count
 
 import pytest
 
+from adwatch.schemas.enriched import EnrichedAd, Identifier
+from adwatch.stream.linking.linker import Linker
+from adwatch.stream.linking.listing import list_clusters
+from adwatch.stream.linking.store import Store
 from benchmarks.feeds import Language
-from schemas.enriched import EnrichedAd, Identifier
-from stream.linking.linker import Linker
-from stream.linking.listing import list_clusters
-from stream.linking.store import Store
 
 
 @pytest.fixture(scope="session")

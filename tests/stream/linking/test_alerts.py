@@ -4,8 +4,8 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from stream.linking.cluster import resolve_cluster
-from stream.linking.listing import list_clusters
+from adwatch.stream.linking.cluster import resolve_cluster
+from adwatch.stream.linking.listing import list_clusters
 
 
 def changes(alerts):

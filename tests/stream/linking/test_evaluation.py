@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from stream.linking.evaluation import b_cubed, cluster_rows
+from adwatch.stream.linking.evaluation import b_cubed, cluster_rows
 
 
 def test_b_cubed_matches_a_worked_example():

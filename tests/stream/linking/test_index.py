@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from stream.linking import index, memory
-from stream.linking.index import TextIndex, signs_of
-from stream.linking.linker import Linker
+from adwatch.stream.linking import index, memory
+from adwatch.stream.linking.index import TextIndex, signs_of
+from adwatch.stream.linking.linker import Linker
 
 
 def noisy_copies(signs, rng, noise=0.1):

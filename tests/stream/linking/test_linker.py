@@ -4,15 +4,15 @@ from itertools import pairwise
 import pytest
 from msgspec.structs import replace
 
+from adwatch.models.masking.key import Key
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.enrich import Enricher
+from adwatch.stream.linking import clusters
+from adwatch.stream.linking.linker import Linker
+from adwatch.stream.linking.listing import list_clusters
+from adwatch.stream.linking.store import Store
 from benchmarks.feeds import generate
-from models.masking.key import Key
-from schemas.ad import Ad
-from schemas.errors import AdwatchError
-from stream.enrich import Enricher
-from stream.linking import clusters
-from stream.linking.linker import Linker
-from stream.linking.listing import list_clusters
-from stream.linking.store import Store
 
 FOOTER = " Posted with QuickPost for mobile. The site is not a party to any arrangement between its members."
 

@@ -1,9 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from schemas.enriched import Identifier
-from stream.desk.removal import remove_ads
-from stream.linking.listing import list_clusters
+from adwatch.schemas.enriched import Identifier
+from adwatch.stream.desk.removal import remove_ads
+from adwatch.stream.linking.listing import list_clusters
 
 TEMPLATE = (
     "★彡 {} 彡★ brand new in town ➳ {} on the east side ➳ clean quiet suite with private parking ➳ open all hours,"

@@ -3,9 +3,9 @@ import stat
 
 import pytest
 
-from schemas.errors import AdwatchError
-from stream.linking.listing import list_clusters
-from stream.linking.store import FILE, FORMAT, Store
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.linking.listing import list_clusters
+from adwatch.stream.linking.store import FILE, FORMAT, Store
 
 
 def test_a_newer_format_is_refused(store):

@@ -40,7 +40,7 @@ class Desk:
             self.errors.append(message.text)
 
     def start(self):
-        command = [sys.executable, "-m", "stream", "review", "--state", self.bench.state, "--port", "0"]
+        command = [sys.executable, "-m", "adwatch", "review", "--state", self.bench.state, "--port", "0"]
         self.server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         line = self.server.stdout.readline()
         link = re.search(r"(http://127\.0\.0\.1:\d+)/login#\S+", line)

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.desk.case import Text
-from stream.review.marking import mark
+from adwatch.stream.desk.case import Text
+from adwatch.stream.review.marking import mark
 from tests.stream.desk.bench import ONE, TEMPLATE, TWO, ad, trio
 from tests.stream.review.visitor import Visitor
 
@@ -158,7 +158,7 @@ def test_an_unforeseen_error_is_logged_without_the_query(visitor, monkeypatch, c
     def broken(store, masker, value, most):
         raise KeyError(value)
 
-    monkeypatch.setattr("stream.review.searching.Search", broken)
+    monkeypatch.setattr("adwatch.stream.review.searching.Search", broken)
     answer = visitor.post("/search", query="614-555-0142")
     assert answer.status_code == 500
     assert "KeyError" in caplog.text

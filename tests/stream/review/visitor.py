@@ -1,7 +1,7 @@
 import re
 
-from stream.review.app import create_app
-from stream.review.site import Settings
+from adwatch.stream.review.app import create_app
+from adwatch.stream.review.site import Settings
 from tests.stream.desk.bench import KEY
 
 TOKEN = "a login token for tests"

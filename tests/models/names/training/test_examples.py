@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.names.mentions import Names
-from models.names.tagger import NameTagger
-from models.names.training.augment import Augmenter
-from models.names.training.examples import Example, Mention, labelled_example
-from models.names.training.excerpts import EXCERPT_LENGTH, choose_excerpts, sample_texts, split_excerpts
-from models.names.training.scoring import score_advertised, score_names, truth_of
-from schemas.ad import Ad
-from schemas.errors import RejectedRecord
+from adwatch.models.names.mentions import Names
+from adwatch.models.names.tagger import NameTagger
+from adwatch.models.names.training.augment import Augmenter
+from adwatch.models.names.training.examples import Example, Mention, labelled_example
+from adwatch.models.names.training.excerpts import EXCERPT_LENGTH, choose_excerpts, sample_texts, split_excerpts
+from adwatch.models.names.training.scoring import score_advertised, score_names, truth_of
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.errors import RejectedRecord
 
 
 def marked(example):

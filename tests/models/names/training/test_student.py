@@ -3,15 +3,15 @@ import pytest
 import spacy
 import torch
 
-from models.finetuning import Checkpoints
-from models.names.tagger import NameTagger
-from models.names.training.distil import Source, distil
-from models.names.training.examples import Example, Mention
-from models.names.training.export import export, read_back
-from models.names.training.knowledge import gather_knowledge
-from models.names.units import Features, Units
-from models.words import Words
-from schemas.errors import AdwatchError
+from adwatch.models.finetuning import Checkpoints
+from adwatch.models.names.tagger import NameTagger
+from adwatch.models.names.training.distil import Source, distil
+from adwatch.models.names.training.examples import Example, Mention
+from adwatch.models.names.training.export import export, read_back
+from adwatch.models.names.training.knowledge import gather_knowledge
+from adwatch.models.names.units import Features, Units
+from adwatch.models.words import Words
+from adwatch.schemas.errors import AdwatchError
 
 TEXTS = ["Hi, it's Mia. Ask Tom at the desk", "K4YLEE and J a d e, new in Madison [PHONE]"]
 

@@ -1,9 +1,9 @@
 import numpy as np
 
-from models.names.training.rules import antirules, context_rules, gazetteer_rule
-from models.names.training.sweet import Ballot, tagged_examples
-from models.names.units import Units
-from models.words import Words
+from adwatch.models.names.training.rules import antirules, context_rules, gazetteer_rule
+from adwatch.models.names.training.sweet import Ballot, tagged_examples
+from adwatch.models.names.units import Units
+from adwatch.models.words import Words
 
 NAMES = [first + last for first in ("Zor", "Quil", "Vex", "Jom", "Wub") for last in ("ia", "ette", "ona", "ix")]
 

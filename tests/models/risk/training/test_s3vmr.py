@@ -7,8 +7,8 @@ from scipy.optimize import minimize
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from models.risk import graph
-from models.risk.training.s3vmr import S3VMR
+from adwatch.models.risk import graph
+from adwatch.models.risk.training.s3vmr import S3VMR
 
 INDICATORS, LABELLED = 12, 30
 

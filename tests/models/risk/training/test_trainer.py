@@ -5,15 +5,15 @@ import pytest
 from scipy import sparse
 from scipy.special import expit
 
-from models.names.tagger import Names
-from models.risk.examples import Example
-from models.risk.indicators import INDICATORS
-from models.risk.phrases import read_phrases
-from models.risk.training import trainer
-from models.risk.training.features import learn_features
-from models.risk.training.s3vmr import S3VMR
-from models.risk.training.selection import Validator, calibrate, choose_weights, make_folds, poster_groups
-from models.risk.training.trainer import Options, filtered, limit_labels, train_model
+from adwatch.models.names.tagger import Names
+from adwatch.models.risk.examples import Example
+from adwatch.models.risk.indicators import INDICATORS
+from adwatch.models.risk.phrases import read_phrases
+from adwatch.models.risk.training import trainer
+from adwatch.models.risk.training.features import learn_features
+from adwatch.models.risk.training.s3vmr import S3VMR
+from adwatch.models.risk.training.selection import Validator, calibrate, choose_weights, make_folds, poster_groups
+from adwatch.models.risk.training.trainer import Options, filtered, limit_labels, train_model
 
 PHRASES = read_phrases()
 FILLER = [f"word{number}" for number in range(80)]

@@ -1,0 +1,1 @@
+"""A streaming monitor that turns classified ads into explained leads for human review."""

@@ -1,0 +1,3 @@
+from adwatch.stream.cli import main
+
+main()
