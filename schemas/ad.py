@@ -20,6 +20,12 @@ class Ad(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     phone: str | None = None
     email: str | None = None
     image_hashes: tuple[str, ...] = ()
+    url: str | None = None
+    account: str | None = None
+    age: int | None = None
+    country: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
 
     def __repr__(self) -> str:
         # Keeps raw contacts out of logs and tracebacks.

@@ -9,7 +9,7 @@ from adwatch.schemas.enriched import SCHEMA
 
 Level = Literal["notice", "lead", "urgent"]
 Change = Literal["new", "person", "merged", "withdrawn"]
-LinkKind = Literal["phone", "email", "url", "handle", "image", "template", "style", "analyst"]
+LinkKind = Literal["phone", "email", "url", "handle", "image", "account", "template", "style", "analyst"]
 ClusterKind = Literal["touring", "renamed", "single", "shop", "moved", "spam", "unclear"]
 
 

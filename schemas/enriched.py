@@ -10,7 +10,7 @@ SCHEMA = 1
 
 MaskedText = NewType("MaskedText", str)
 PLACEHOLDER = re.compile(r"(\[(?:PHONE|EMAIL|URL|HANDLE|AGE|DATE|POST_ID)])")
-IdentifierType = Literal["phone", "email", "url", "handle", "image"]
+IdentifierType = Literal["phone", "email", "url", "handle", "image", "account"]
 
 
 class Identifier(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -25,6 +25,16 @@ class Identifier(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     front_page: bool = False
 
 
+class Place(msgspec.Struct, frozen=True, gc=False):
+    """A town of the gazetteer. `id` is its GeoNames id, and the coordinates are the town's, never the ad's."""
+
+    id: int
+    name: str
+    country: str
+    latitude: float
+    longitude: float
+
+
 def join_body(title: MaskedText, text: MaskedText) -> MaskedText:
     """Title and text as the one string that every model reads."""
     return MaskedText(f"{title}\n{text}" if title and text else title or text)
@@ -35,6 +45,10 @@ class EnrichedAd(msgspec.Struct, kw_only=True, gc=False):
 
     `id` is `source:id` where the ad has a source, and `version` is a keyed digest of its content. On Kafka the ad also
     has `vector` (little-endian float16), `received_at`, and the fingerprints of the key and of the style model.
+
+    `ages` has a keyed token for each different age that the text states, by which people without names are told apart.
+    `name_chances` gives each name's chance of being an advertised person's, for names in doubt too. `former_version` is
+    the version that a store of format 1 knew the same record by, where that differs.
     """
 
     schema: int = SCHEMA
@@ -51,6 +65,13 @@ class EnrichedAd(msgspec.Struct, kw_only=True, gc=False):
     posted_at: datetime | None = None
     city: str | None = None
     source: str | None = None
+    url: str | None = None
+    country: str | None = None
+    place: Place | None = None
+    ages: list[str] = []
+    name_chances: dict[str, float] = {}
+    disguised_phone: bool = False
+    former_version: str | None = None
     received_at: datetime | msgspec.UnsetType = msgspec.UNSET
     vector: bytes | msgspec.UnsetType = msgspec.UNSET
     key_fingerprint: str | msgspec.UnsetType = msgspec.UNSET

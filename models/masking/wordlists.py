@@ -1,7 +1,7 @@
 """Ordinary words and given names, counted in ads.
 
-`python -m adwatch.models.masking.wordlists [ADS.jsonl...]` writes both lists again, from the project's corpus. The files
-add ordinary words.
+`python -m adwatch.models.masking.wordlists [ADS.jsonl...]` writes both lists again, from the project's corpus. The
+files add ordinary words.
 """
 
 import json

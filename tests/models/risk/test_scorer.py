@@ -128,5 +128,6 @@ def test_a_bad_model_is_refused_with_its_cause(tmp_path, content, cause):
 
 
 def test_serving_imports_no_training_library():
-    code = "import sys, adwatch.models.risk.scorer as s; s.RiskScorer.load(); print({'sklearn', 'cvxopt'} & set(sys.modules))"
+    code = "import sys, adwatch.models.risk.scorer as s; s.RiskScorer.load()"
+    code += "; print({'sklearn', 'cvxopt'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
