@@ -24,15 +24,37 @@ DateOrder = Annotated[
         help="How to read a date such as 03/04/2026, where no other date in the file shows it.",
     ),
 ]
+Fields = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--field",
+        envvar="ADWATCH_FIELD",
+        metavar="NAME=COLUMN",
+        help="Read a field from this column, or from a path such as location.city. NAME= reads it from none.",
+    ),
+]
+Encoding = Annotated[
+    str,
+    typer.Option("--encoding", envvar="ADWATCH_ENCODING", metavar="NAME", help="The text's encoding, such as cp1252."),
+]
+
+
+def chosen_columns(fields: Sequence[str] | None) -> list[tuple[str, str]]:
+    """Each `--field` as a field and its column."""
+    if not all("=" in field for field in fields or ()):
+        raise typer.BadParameter("write it as NAME=COLUMN, such as text=posting_body", param_hint="--field")
+    return [(name, column) for name, _, column in (field.partition("=") for field in fields or ())]
 
 
 @contextmanager
-def open_feed(files: Sequence[Path], date_order: Order | None = None) -> Iterator["Feed"]:
+def open_feed(
+    files: Sequence[Path], date_order: Order | None = None, fields: Sequence[str] | None = None, encoding: str = "utf-8"
+) -> Iterator["Feed"]:
     """Do all of a command's work inside this: leaving it ends the command if any record was rejected."""
     from adwatch.stream.files.feed import Feed
     from adwatch.stream.output import print_message, show_progress
 
-    feed = Feed(files, date_order, report=print_message)
+    feed = Feed(files, date_order, print_message, fields=chosen_columns(fields), encoding=encoding)
     progress = show_progress(lambda: (feed.bytes_read, f"{feed.accepted:,} ads"), feed.total_bytes)
     with progress if sys.stderr.isatty() else nullcontext():
         yield feed

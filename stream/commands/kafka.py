@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, open_feed
 from adwatch.stream.commands.groups import app, worker
 from adwatch.stream.commands.options import Files, Models, OptionalState, Region, State
 
@@ -73,6 +73,8 @@ def ingest(
         typer.Option("--rate", envvar="ADWATCH_RATE", min=0.001, metavar="N", help="Send at most N ads a second."),
     ] = None,
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Send ads to Kafka."""
     from adwatch.stream.kafka.follow import check_followable, follow_lines
@@ -85,7 +87,7 @@ def ingest(
     growing = files[0] if follow and files[0] != Path("-") and files[0].is_file() else None
     if growing:
         check_followable(growing)
-    with open_feed([] if growing else files, date_order) as feed, _connect() as cluster:
+    with open_feed([] if growing else files, date_order, fields, encoding) as feed, _connect() as cluster:
         ads = feed.from_lines(str(growing), follow_lines(growing)) if growing else iter(feed)
         sent = ingest(cluster, paced(ads, rate) if rate else ads)
         print_message(f"sent {sent:,} {'ad' if sent == 1 else 'ads'} to {cluster.settings.names.raw}")

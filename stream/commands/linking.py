@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, open_feed
 from adwatch.stream.commands.groups import app, train
 from adwatch.stream.commands.options import Files, Models, NewModels, Region, State
 
@@ -55,12 +55,14 @@ def train_links(
     label: Annotated[str, typer.Option(metavar="FIELD", help="The field that names the vendor.")] = "vendor",
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Train the link model on three files or more of known vendors. An ad with no vendor counts as a lone poster's."""
     from adwatch.stream.linking.training import train_judge
     from adwatch.stream.output import print_message
     from adwatch.stream.vendors import labelled_files
 
-    with open_feed(files, date_order) as feed:
+    with open_feed(files, date_order, fields, encoding) as feed:
         train_judge(labelled_files(feed, label, region), print_message).save(models / "links")
         print_message(f"wrote {models / 'links'}. Use it with --models {models}")

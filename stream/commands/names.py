@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
-from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, open_feed
 from adwatch.stream.commands.groups import evaluate, train
 from adwatch.stream.commands.options import Files, Models, NewModels, Region
 
@@ -83,6 +83,8 @@ def train_names(
     ] = None,
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Adapt the name tagger to your own ads, with no labels. Run it again to go on after an interruption."""
     from itertools import chain
@@ -94,9 +96,9 @@ def train_names(
     if not (files or state or labelled or background):
         raise typer.BadParameter("give files of ads, --state, --labelled or --background")
     with (
-        open_feed(files or [], date_order) as feed,
-        open_feed(labelled or [], date_order) as marked,
-        open_feed(background or [], date_order) as others,
+        open_feed(files or [], date_order, fields, encoding) as feed,
+        open_feed(labelled or [], date_order, fields, encoding) as marked,
+        open_feed(background or [], date_order, fields, encoding) as others,
     ):
         ads = sample_texts(chain(_stored_texts(state), _masked_texts(feed, region)))
         examples = _read_labelled(marked, labelled_example, region)
@@ -122,6 +124,8 @@ def evaluate_names(
     baseline: Annotated[str, typer.Option(metavar="MODEL", help="The tagger to compare with.")] = "dslim/bert-base-NER",
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Print word-level precision, recall, F1 and speed of each labelling function, the HMM and the student."""
     from adwatch.models.names.tagger import NameTagger
@@ -130,7 +134,7 @@ def evaluate_names(
     from adwatch.stream.output import print_rows
 
     student = NameTagger.load(models)
-    with open_feed(files, date_order) as feed:
+    with open_feed(files, date_order, fields, encoding) as feed:
         truths = _read_labelled(feed, truth_of, region)
         if not any(truth.names or truth.advertised for truth in truths):
             raise AdwatchError("no text has a labelled name. Give `names` as [start, end] pairs, or `mentions`")

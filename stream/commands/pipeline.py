@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, open_feed
 from adwatch.stream.commands.groups import app
 from adwatch.stream.commands.options import Files, Models, OptionalState, Region
 
@@ -45,12 +45,14 @@ def scan(
     models: Models = None,
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Run the whole pipeline and print alerts. With --state, later runs go on from earlier ones."""
     from adwatch.stream.keys import load_key
     from adwatch.stream.linking.store import Store
 
-    with open_feed(files, date_order) as feed:
+    with open_feed(files, date_order, fields, encoding) as feed:
         _scan(feed, state, load_key(create=not Store.exists(state)), region, models)
 
 
@@ -80,7 +82,14 @@ def _scan(feed: "Feed", state: Path | None, key: "Key", region: str, models: Pat
 
 
 @app.command()
-def enrich(files: Files, models: Models = None, region: Region = "US", date_order: DateOrder = None) -> None:
+def enrich(
+    files: Files,
+    models: Models = None,
+    region: Region = "US",
+    date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
+) -> None:
     """Print each ad masked, with its names and review priority."""
     from msgspec import UNSET
     from msgspec.structs import replace
@@ -89,7 +98,10 @@ def enrich(files: Files, models: Models = None, region: Region = "US", date_orde
     from adwatch.stream.output import print_rows
     from adwatch.stream.runner import enriching
 
-    with open_feed(files, date_order) as feed, enriching(feed, load_key(create=True), region, models) as batches:
+    with (
+        open_feed(files, date_order, fields, encoding) as feed,
+        enriching(feed, load_key(create=True), region, models) as batches,
+    ):
         ads = (ad for batch in batches for ad in batch)
         plain = (replace(ad, vector=UNSET, key_fingerprint=UNSET, style_fingerprint=UNSET) for ad in ads)
         print_rows(plain, columns=["id", "advertised", "priority", "reasons", "title", "text"])
@@ -102,6 +114,8 @@ def embed(
     models: Models = None,
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Write each ad's style vector, as one unit-length float32 row for each ad."""
     from adwatch.models.masking.key import Key
@@ -112,6 +126,6 @@ def embed(
     from adwatch.stream.runner import BATCH_ADS
 
     masker, encoder = Masker(Key.random(), region), load_encoder(models)
-    with open_feed(files, date_order) as feed:
+    with open_feed(files, date_order, fields, encoding) as feed:
         batches = (Words([ad.body for ad in masker.mask_all(batch)]) for batch in feed.batches(BATCH_ADS))
         write_rows(output, map(encoder.embed, batches), encoder.dimensions)

@@ -10,7 +10,7 @@ import typer
 from adwatch.models.risk.indicators import FILTER_LEAVES
 from adwatch.schemas.dates import Order
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, open_feed
 from adwatch.stream.commands.groups import app, evaluate, train
 from adwatch.stream.commands.options import Models, NewModels, Region
 
@@ -63,6 +63,8 @@ def train_risk(
     note: Annotated[str, typer.Option(metavar="TEXT", help="A note to keep in the model's card.")] = "",
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Train the review priority from a few labelled ads and many unlabelled ones."""
     from adwatch.models.names.tagger import NameTagger
@@ -73,7 +75,7 @@ def train_risk(
     if models.exists() and not models.is_dir():
         raise AdwatchError(f"--models: {models} is not a folder")
     lists, phrase_file = _read_phrases(phrases, with_origin), (phrases or DEFAULT_PHRASES).read_bytes()
-    with _examples(files, state, max_unlabelled, region, date_order) as examples:
+    with _examples(files, state, max_unlabelled, region, date_order, fields, encoding) as examples:
         if sum(example.label is not None for example in examples) > MAX_LABELS:
             print_message(f"a sample of {MAX_LABELS:,} labels is used, and the other ads count as unlabelled")
         tagger = NameTagger.load(models if models.is_dir() else None)
@@ -104,6 +106,8 @@ def evaluate_risk(
     models: Models = None,
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Print ten-fold metrics of S3VM-R and its baselines, the indicators by χ², and AUC by number of labels."""
     from adwatch.models.names.tagger import NameTagger
@@ -114,7 +118,7 @@ def evaluate_risk(
     if plot and (plot.suffix.lower() not in PLOT_FORMATS or not plot.parent.is_dir()):
         raise typer.BadParameter(f"give a {', '.join(PLOT_FORMATS)} file in a folder that exists", param_hint="--plot")
     lists, options = _read_phrases(phrases, with_origin), Options(with_origin, filter_leaves=filter_leaves)
-    with _examples(files, state, max_unlabelled, region, date_order) as examples:
+    with _examples(files, state, max_unlabelled, region, date_order, fields, encoding) as examples:
         evaluation = Evaluation(limit_labels(examples, labels), lists, options, NameTagger.load(models).find)
         used = evaluation.labels
         print_message(
@@ -138,6 +142,8 @@ def label(
     max_unlabelled: MaxUnlabelled = MAX_UNLABELLED,
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Write the ads most worth labelling next, as a sheet that `train risk` reads back."""
     from adwatch.models.risk.active import worth_labelling
@@ -150,7 +156,7 @@ def label(
     if output.exists():
         raise AdwatchError(f"{output} exists, and may hold labels. Give the new sheet another name")
     scorer = RiskScorer.load(models)
-    with _examples(files, state, max_unlabelled, region, date_order) as examples:
+    with _examples(files, state, max_unlabelled, region, date_order, fields, encoding) as examples:
         if all(example.label is not None for example in examples):
             raise AdwatchError("there is no unlabelled ad to pick")
         write_sheet(output, picked := worth_labelling(examples, scorer, count))
@@ -171,7 +177,13 @@ def _read_phrases(path: Path | None, with_origin: bool) -> "Phrases":
 
 @contextmanager
 def _examples(
-    files: list[Path] | None, state: Path | None, max_unlabelled: int, region: str, date_order: Order | None
+    files: list[Path] | None,
+    state: Path | None,
+    max_unlabelled: int,
+    region: str,
+    date_order: Order | None,
+    fields: list[str] | None,
+    encoding: str,
 ) -> Iterator[list["Example"]]:
     """The store's ads and then the files', so that a label in a sheet overrules a verdict on a whole cluster."""
     from itertools import chain
@@ -183,7 +195,7 @@ def _examples(
     if not files and not state:
         raise typer.BadParameter("give files of ads, or --state DIR, or both")
     collection = Collection(max_unlabelled)
-    with open_feed(files or [], date_order) as feed:
+    with open_feed(files or [], date_order, fields, encoding) as feed:
         for example in chain(examples_in_store(state) if state else (), examples_in_feed(feed, region)):
             collection.add(example)
         examples = collection.examples()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.commands.feeds import DateOrder, open_feed
+from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, open_feed
 from adwatch.stream.commands.groups import evaluate, train
 from adwatch.stream.commands.options import Files, Models, NewModels, Region
 
@@ -61,6 +61,8 @@ def train_style(
     ] = False,
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Train the style encoder on vendors, known from shared contacts or from a field."""
     if bool(files) == bool(state):
@@ -76,7 +78,7 @@ def train_style(
     from adwatch.stream.output import print_message
 
     options = trainer.Options(serve.value, teacher, base_model, max_tokens, epochs, hold_out, from_scratch)
-    with open_feed(files or [], date_order) as feed:
+    with open_feed(files or [], date_order, fields, encoding) as feed:
         if label:
             corpus = vendors.labelled_corpus(feed, label, region)
         else:
@@ -98,6 +100,8 @@ def evaluate_links(
     models: Models = None,
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Print how well ads find their vendor's others, and how right the clusters are, beside baselines."""
     import numpy as np
@@ -111,7 +115,7 @@ def evaluate_links(
     from adwatch.stream.output import print_message, print_rows
     from adwatch.stream.vendors import labelled_ads
 
-    with open_feed(files, date_order) as feed:
+    with open_feed(files, date_order, fields, encoding) as feed:
         ads, vendors = zip(*labelled_ads(feed, label, region, models), strict=True)
         corpus = Corpus.of((ad.body, vendor, None) for ad, vendor in zip(ads, vendors, strict=True))
         groups = query_groups(corpus, corpus.trained_on(model_folder("style", models)), least_ads)

@@ -1,0 +1,41 @@
+"""Ads from files and from a program's own records.
+
+What a command says on standard error goes to the `adwatch` logger here. What stops a command raises `AdwatchError`.
+"""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.dates import Order
+from adwatch.stream.files.feed import Feed
+
+__all__ = ["as_ads", "read"]
+
+log = logging.getLogger("adwatch")
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    fields: Mapping[str, str] | None = None,
+    encoding: str = "utf-8",
+    date_order: str | None = None,
+) -> Iterator[Ad]:
+    """The ads of a file. `fields` gives a field's column, as in `{"text": "posting_body"}`, or "" for none."""
+    return iter(_feed([Path(path)], fields, encoding, date_order))
+
+
+def as_ads(
+    records: Iterable[Mapping[str, Any] | Ad], *, fields: Mapping[str, str] | None = None, date_order: str | None = None
+) -> Iterator[Ad]:
+    """The ads in mappings, such as the rows of a data frame, read as a file's records are."""
+    return _feed([], fields, "utf-8", date_order).from_records(records)
+
+
+def _feed(files: list[Path], fields: Mapping[str, str] | None, encoding: str, date_order: str | None) -> Feed:
+    order = Order(date_order) if date_order else None
+    return Feed(files, order, log.warning, fields=(fields or {}).items(), encoding=encoding)

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from adwatch.schemas.ad import Ad
 from adwatch.schemas.dates import AmbiguousDate, Order, shown_order
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
 from adwatch.schemas.parsing import Record, field_value, parse_ad
+from adwatch.stream.files.batches import as_they_come, in_batches
 from adwatch.stream.files.formats import as_text, read_entries
 from adwatch.stream.files.lines import Entry, UnreadableFile, bounded_lines, read_json_lines
 
@@ -26,7 +26,15 @@ MANY_REJECTED = 10_000
 class Feed:
     """Checks that every file can be read before it gives any ad. `report` gets one line for each rejected record."""
 
-    def __init__(self, files: Sequence[Path], date_order: Order | None, report: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        files: Sequence[Path],
+        date_order: Order | None,
+        report: Callable[[str], None],
+        *,
+        fields: Iterable[tuple[str, str]] = (),
+        encoding: str = "utf-8",
+    ) -> None:
         self.files = files
         self.accepted = 0
         self.rejected = 0
@@ -44,9 +52,16 @@ class Feed:
         return (ad for ad, _ in self._read_files())
 
     def batches(self, size: int) -> Iterator[list[Ad]]:
-        ads = iter(self)
-        while batch := list(islice(ads, size)):
-            yield batch
+        """At most `size` ads at a time. Those of a pipe don't wait for a batch to fill."""
+        return as_they_come(self, size) if self.total_bytes is None else in_batches(self, size)
+
+    def from_records(self, records: Iterable[Record | Ad]) -> Iterator[Ad]:
+        """The ads in a program's own records."""
+        entries = (
+            (f"record {number}", msgspec.structs.asdict(record) if isinstance(record, Ad) else record)
+            for number, record in enumerate(records, 1)
+        )
+        return (ad for ad, _ in self._parse("the records", entries, lambda: None))
 
     def labelled(self, *fields: str) -> Iterator[tuple[Ad, dict[str, Any]]]:
         """Each ad with those fields of its record, None where one is missing.

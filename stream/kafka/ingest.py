@@ -2,17 +2,16 @@
 
 import asyncio
 import logging
-import threading
 import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from queue import Queue
 
 import msgspec
 
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.files.batches import as_they_come
 from adwatch.stream.kafka.cluster import Cluster, Topic
 from adwatch.stream.kafka.publisher import Message, Publisher
 from adwatch.stream.output import print_message
@@ -36,8 +35,8 @@ def ingest(cluster: Cluster, ads: Iterable[Ad]) -> int:
     with asyncio.Runner() as runner:
         publisher = runner.run(Publisher.start(cluster.settings))
         try:
-            for batch in _as_they_come((message_key(ad), _encode(ad)) for ad in ads):
-                runner.run(_send(publisher, topic, batch))
+            for batch in as_they_come(ads, BATCH_ADS, GATHER_SECONDS):
+                runner.run(_send(publisher, topic, [(message_key(ad), _encode(ad)) for ad in batch]))
                 sent += len(batch)
         except TimeoutError:
             raise AdwatchError(
@@ -71,27 +70,3 @@ def paced(ads: Iterable[Ad], rate: float) -> Iterator[Ad]:
         time.sleep(max(0, due - now))
         due += 1 / rate
         yield ad
-
-
-def _as_they_come(messages: Iterator[Message]) -> Iterator[list[Message]]:
-    """Batches of what has been read so far. Reading has a thread of its own, since it may block for hours."""
-    queue: Queue[Message | BaseException] = Queue(2 * BATCH_ADS)
-
-    def read() -> None:
-        try:
-            while True:
-                queue.put(next(messages))
-        except BaseException as end:
-            queue.put(end)
-
-    threading.Thread(target=read, daemon=True).start()
-    while True:
-        batch = [queue.get()]
-        if queue.qsize() < BATCH_ADS:
-            time.sleep(GATHER_SECONDS)
-        batch += [queue.get() for _ in range(queue.qsize())]
-        yield [message for message in batch if isinstance(message, tuple)]
-        if isinstance(batch[-1], StopIteration):
-            return
-        if isinstance(batch[-1], BaseException):
-            raise batch[-1]
