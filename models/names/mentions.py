@@ -1,19 +1,27 @@
 """Joins tagged units into names."""
 
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adwatch.models.names.aliases import group_aliases
-from adwatch.models.names.places import is_listed_place
+from adwatch.models.names.evidence import SUREST_ODDS, Evidence, Offer, gather_evidence
 from adwatch.models.names.spelling import unstyled
 from adwatch.models.names.units import Units
 from adwatch.models.words import Positions
+from adwatch.schemas.enriched import Place
+
+# From these chances on a name is reported as doubtful, and as advertised.
+DOUBTFUL, ADVERTISED = 0.15, 0.5
+# No evidence lifts a word from below these log-odds to doubtful.
+FAINTEST_ODDS = -3.5
 
 # What may stand between the parts of one name: Ava Sinclair, Mary-Jane, D'Angelo, J. Cole.
 _JOINT = re.compile(r" {1,3}|[-'’]|\. ?")
@@ -26,42 +34,53 @@ _CONJUNCTION = re.compile(rf"{_FILLER}(?:[&+]|\b(?:and|n|y|x|with|plus)\b(?: [a-
 
 
 class Names(NamedTuple):
-    """Each mention of a person's name as written, and the people whom the ad offers, in plain lower case."""
+    """Each mention of a person's name as written, and the people whom the ad offers, in plain lower case.
+
+    `chances` has the chance that each of those is advertised, and that of each doubtful name too.
+    """
 
     mentions: list[str]
     advertised: list[str]
+    chances: Mapping[str, float] = MappingProxyType({})
 
 
 class Tags(NamedTuple):
-    """The units that are part of a name, in order; whether each begins one; whether each is advertised."""
+    """The units that may be part of a name, in order.
+
+    For each: whether it surely is, whether it begins one, and the log-odds that it is an advertised person's name.
+    """
 
     units: Positions
+    sure: NDArray[np.bool_]
     begins: NDArray[np.bool_]
-    advertised: NDArray[np.bool_]
+    advertised: NDArray[np.floating]
 
 
 class Part(NamedTuple):
     unit: int
     start: int
     end: int
+    sure: bool
     begins: bool
-    advertised: bool
+    advertised: float
 
 
-class _Offer(NamedTuple):
-    name: str
-    start: int
-    end: int
+def decided_tags(units: Positions, begins: NDArray[np.bool_], advertised: NDArray[np.bool_]) -> Tags:
+    """The tags of a system that gives no odds."""
+    return Tags(units, np.ones(len(units), bool), begins, np.where(advertised, SUREST_ODDS, -SUREST_ODDS))
 
 
 def joined_parts(units: Units, tags: Tags) -> Iterator[list[Part]]:
-    columns = (tags.units, units.starts[tags.units], units.ends[tags.units], tags.begins, tags.advertised)
+    columns = (tags.units, units.starts[tags.units], units.ends[tags.units], *tags[1:])
     name: list[Part] = []
     for part in map(Part, *(column.tolist() for column in columns)):
-        if name and (part.begins or not _JOINT.fullmatch(units.words.joined, name[-1].end, part.start)):
+        goes_on = bool(name) and not part.begins and _JOINT.fullmatch(units.words.joined, name[-1].end, part.start)
+        if name and not (goes_on and part.sure == name[-1].sure):
             yield name
             name = []
-        name.append(part)
+        # A doubtful word that would only go on with a sure name is neither part of it nor a name of its own.
+        if name or part.sure or not goes_on:
+            name.append(part)
     if name:
         yield name
 
@@ -72,7 +91,7 @@ def _plain_name(text: str, name: list[Part], plain: Mapping[int, str]) -> str:
     return "".join(word + joint for word, joint in zip(spelled, [*joints, ""], strict=True))
 
 
-def _side_by_side(text: str, offers: list[_Offer]) -> Iterator[frozenset[str]]:
+def _side_by_side(text: str, offers: list[Offer]) -> Iterator[frozenset[str]]:
     """The names of each list: "Kayla & Kaila", "Sam, Samantha, Mia". A bare "Jessica, Jess to friends" is none."""
     listed, joined = {offers[0].name}, False
     for before, offer in pairwise(offers):
@@ -88,31 +107,50 @@ def _side_by_side(text: str, offers: list[_Offer]) -> Iterator[frozenset[str]]:
         yield frozenset(listed)
 
 
-def _people(text: str, offers: list[_Offer]) -> list[str]:
+def _people(text: str, offers: list[Offer], chances: dict[str, float]) -> dict[str, float]:
     """Each person once, in their fullest spelling. With Britney in its title and Britt below, an ad offers one."""
-    if len(offers) > 1:
-        places = {offer.name for offer in offers if is_listed_place(text, offer.start)}
-        offers = [offer for offer in offers if offer.name not in places] or offers
-    counts = Counter(offer.name for offer in offers)
-    if len(counts) == 1:
-        return list(counts)
-    lists = list(_side_by_side(text, offers))
-    surnames = {part for name in counts for part in name.split()[1:]}.difference(*lists)
-    given = {name: count for name, count in counts.items() if name not in surnames}
-    fullest = {max(person, key=len) for person in group_aliases(given, lists)}
-    return [name for name in counts if name in fullest]
+    if len(chances) < 2:
+        return chances
+    likely = {name for name, chance in chances.items() if chance >= ADVERTISED}
+    lists = list(_side_by_side(text, [offer for offer in offers if offer.name in chances]))
+    surnames = {part for name in likely for part in name.split()[1:]}.difference(*lists)
+    given = Counter(offer.name for offer in offers if offer.name in chances and offer.name not in surnames)
+    fullest = {
+        max(person, key=lambda name: (name in likely, len(name))): max(chances[name] for name in person)
+        for person in group_aliases(given, lists)
+    }
+    return {name: fullest[name] for name in chances if name in fullest}
 
 
-def collect_names(units: Units, tags: Tags, plain: Mapping[int, str]) -> list[Names]:
-    """Each text's names. `plain` has the plain spelling of distorted units."""
-    text = units.words.joined
-    found = [Names([], []) for _ in range(len(units.words))]
-    offers = defaultdict(list)
+def collect_offers(units: Units, tags: Tags, plain: Mapping[int, str]) -> dict[int, list[tuple[Offer, bool]]]:
+    """By text, each mention and whether it is surely a name. `plain` has the plain spelling of distorted units."""
+    text, found = units.words.joined, defaultdict(list)
     for name in joined_parts(units, tags):
-        owner, start, end = units.owners.item(name[0].unit), name[0].start, name[-1].end
-        found[owner].mentions.append(text[start:end])
-        if name[0].advertised and len(spelled := _plain_name(text, name, plain)) > 1 and _LATIN.search(spelled):
-            offers[owner].append(_Offer(spelled, start, end))
-    for owner, offered in offers.items():
-        found[owner].advertised.extend(_people(text, offered))
+        owner = units.owners.item(name[0].unit)
+        offset, spelled = units.words.char_offsets.item(owner), _plain_name(text, name, plain)
+        odds = name[0].advertised if len(spelled) > 1 and _LATIN.search(spelled) else -math.inf
+        found[owner].append((Offer(spelled, name[0].start - offset, name[-1].end - offset, odds), name[0].sure))
     return found
+
+
+def settle_names(text: str, found: list[tuple[Offer, bool]], place: Place | None, weights: Evidence) -> Names:
+    offers = [offer for offer, _ in found if offer.odds > FAINTEST_ODDS]
+    weighed = {name: round(seen.chance(weights), 3) for name, seen in gather_evidence(text, offers, place).items()}
+    chances = _people(text, offers, {name: chance for name, chance in weighed.items() if chance >= DOUBTFUL})
+    return Names(
+        [text[offer.start : offer.end] for offer, sure in found if sure or weighed.get(offer.name, 0) >= ADVERTISED],
+        [name for name, chance in chances.items() if chance >= ADVERTISED],
+        chances,
+    )
+
+
+def collect_names(
+    units: Units, tags: Tags, plain: Mapping[int, str], places: Sequence[Place | None] | None, weights: Evidence
+) -> list[Names]:
+    found = collect_offers(units, tags, plain)
+    return [
+        settle_names(text, found[owner], places[owner] if places else None, weights)
+        if owner in found
+        else Names([], [], {})
+        for owner, text in enumerate(units.words.texts)
+    ]

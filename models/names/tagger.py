@@ -1,6 +1,7 @@
 """Finds the names in masked text, and says which of them an ad advertises."""
 
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adwatch.models.folders import model_folder
+from adwatch.models.names.evidence import PRIOR_WEIGHTS, Evidence
 from adwatch.models.names.gate import Gate
 from adwatch.models.names.lexicon import Lexicon
-from adwatch.models.names.mentions import Names, Tags, collect_names
+from adwatch.models.names.mentions import FAINTEST_ODDS, Names, Tags, collect_names
 from adwatch.models.names.units import Features, Units
 from adwatch.models.words import Positions, Words
+from adwatch.schemas.enriched import Place
 from adwatch.schemas.errors import AdwatchError
 
 __all__ = ["NameTagger", "Names"]
@@ -25,12 +28,13 @@ CANDIDATES_AT_ONCE = 96
 
 
 class Metadata(msgspec.Struct):
-    """model.json. The thresholds are log-odds."""
+    """model.json. The thresholds are log-odds, and `evidence` has the weights that calibration found."""
 
     format: int
     gate_threshold: float
     name_threshold: float
     advertised_threshold: float
+    evidence: dict[str, float] = {}
 
 
 class Judgement(NamedTuple):
@@ -66,6 +70,7 @@ class NameTagger:
             self.metadata = msgspec.json.decode((folder / "model.json").read_bytes(), type=Metadata)
             if self.metadata.format != FORMAT:
                 raise AdwatchError(f"the name model in {folder} is from another version of adwatch. {again}")
+            self.weights: Evidence = PRIOR_WEIGHTS._replace(**self.metadata.evidence)
             with np.load(folder / "lexicon.npz") as tables:
                 self.lexicon = Lexicon(tables["keys"])
                 self.gate = Gate(tables["word_cues"], tables["shape_cues"], self.metadata.gate_threshold)
@@ -87,15 +92,19 @@ class NameTagger:
     def load(cls, models: Path | None = None) -> "NameTagger":
         return cls(model_folder("names", models))
 
-    def find(self, words: Words) -> list[Names]:
+    def find(self, words: Words, places: Sequence[Place | None] | None = None) -> list[Names]:
+        """Each text's names. `places` has each ad's own town, which tells the towns around it from people."""
         features = Features(Units(words), self.lexicon)
+        return collect_names(features.units, self.tag(features), features.plain, places, self.weights)
+
+    def tag(self, features: Features) -> Tags:
         judged = self.judge(features)
         name, begins, advertised = _shared_among_repeats(features, judged).T
-        named = name > self.metadata.name_threshold
+        sure = name > self.metadata.name_threshold
         # Both that it is a name and that it is advertised must hold: these are the odds of the two together.
-        both = -np.logaddexp(np.logaddexp(-name, -advertised), -name - advertised)
-        tags = Tags(judged.candidates[named], begins[named] > 0, both[named] > self.metadata.advertised_threshold)
-        return collect_names(features.units, tags, features.plain)
+        both = -np.logaddexp(np.logaddexp(-name, -advertised), -name - advertised) - self.metadata.advertised_threshold
+        kept = sure | (both > FAINTEST_ODDS)
+        return Tags(judged.candidates[kept], sure[kept], begins[kept] > 0, both[kept])
 
     def judge(self, features: Features) -> Judgement:
         candidates, topics = self.gate.candidates(features)

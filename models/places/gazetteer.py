@@ -78,6 +78,12 @@ def find_place(text: str, region: str) -> Place | None:
     return locate(text, None, None, None, region)[0]
 
 
+@lru_cache(maxsize=65_536)
+def towns_named(name: str) -> tuple[Place, ...]:
+    """Every town whose main name this is."""
+    return tuple(town.place for town, is_main in load_towns().named([key_of(name)])[0] if is_main)
+
+
 @lru_cache(maxsize=1024)
 def find_country(text: str) -> str | None:
     """The ISO code of a country, given by code or by name."""

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from adwatch.models.names.mentions import Names, Tags, collect_names
+from adwatch.models.names.evidence import PRIOR_WEIGHTS
+from adwatch.models.names.mentions import Names, Tags, collect_names, decided_tags
 from adwatch.models.names.tagger import NameTagger
 from adwatch.models.names.training.scoring import Truth, score_advertised, score_names
 from adwatch.models.names.units import Features, Units
@@ -59,14 +60,14 @@ def sweet_rows(
 
     def row(system: str, tags: Tags, seconds: float, roles: bool) -> Row:
         """A system that knows no roles is taken to advertise every name that it finds."""
-        tags = tags._replace(advertised=tags.advertised | (not roles))
-        return _row(system, collect_names(units, tags, plain), truths, seconds)
+        tags = decided_tags(tags.units, tags.begins, (tags.advertised > 0) | (not roles))
+        return _row(system, collect_names(units, tags, plain, None, PRIOR_WEIGHTS), truths, seconds)
 
     def run(spec: TeacherSpec) -> tuple[Row, np.ndarray, float]:
         labels, seconds = _timed(partial(Teacher.load(spec, folder / CHECKPOINTS).label, units))
         chances = labels.numpy()
         named = np.flatnonzero((chances[:, 0] > 0.5) & units.nameable)
-        tags = Tags(named, chances[named, 1] > 0.5, chances[named, 2] > 0.5)
+        tags = decided_tags(named, chances[named, 1] > 0.5, chances[named, 2] > 0.5)
         return row(spec.name, tags, seconds, spec.knows_roles), chances, seconds
 
     specs = kept_teachers(folder) or [TeacherSpec(tagger) for tagger in taggers]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from skweak.generative import HMM
 from skweak.voting import SequentialMajorityVoter
 
-from adwatch.models.names.mentions import Tags, joined_parts
+from adwatch.models.names.mentions import Tags, decided_tags, joined_parts
 from adwatch.models.names.training.examples import Example, Mention
 from adwatch.models.names.training.rules import Votes, antirules, context_rules, gazetteer_rule
 from adwatch.models.names.units import Units
@@ -81,7 +81,7 @@ class Ballot:
         chances = self.chances[:, named]
         beliefs = chances[..., :1] + 1e-6
         begins, advertised = (np.nansum(beliefs * (chances[..., 1:] - 0.5), axis=0) > 0).T
-        return Tags(np.flatnonzero(named), begins, advertised)
+        return decided_tags(np.flatnonzero(named), begins, advertised)
 
 
 def tagged_examples(units: Units, tags: Tags) -> list[Example]:
@@ -89,5 +89,5 @@ def tagged_examples(units: Units, tags: Tags) -> list[Example]:
     for name in joined_parts(units, tags):
         text = units.owners[name[0].unit]
         offset = int(units.words.char_offsets[text])
-        mentions[text].append(Mention(name[0].start - offset, name[-1].end - offset, name[0].advertised))
+        mentions[text].append(Mention(name[0].start - offset, name[-1].end - offset, name[0].advertised > 0))
     return [Example(text, tuple(found)) for text, found in zip(units.words.texts, mentions, strict=True)]

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from adwatch.models.names.mentions import Tags, collect_names
+from adwatch.models.names.evidence import PRIOR_WEIGHTS
+from adwatch.models.names.mentions import collect_names, decided_tags
 from adwatch.models.names.units import Units
 from adwatch.models.words import UPPER, Words
 
@@ -10,7 +11,8 @@ def advertised(text):
     """Takes every capitalised word for an advertised name, and two in a row for one name."""
     units = Units(Words([text]))
     named = np.flatnonzero((units.first_kinds == UPPER) & (units.last_kinds != UPPER))
-    return collect_names(units, Tags(named, np.zeros(len(named), bool), np.ones(len(named), bool)), {})[0].advertised
+    tags = decided_tags(named, np.zeros(len(named), bool), np.ones(len(named), bool))
+    return collect_names(units, tags, {}, None, PRIOR_WEIGHTS)[0].advertised
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_a_new_student_learns_who_is_advertised_from_the_context(tmp_path):
     ]
     export(*distil([Source(examples, 16)], knowledge, None, 120, Checkpoints(tmp_path)), tmp_path / "names")
     found = NameTagger.load(tmp_path).find(Words(["come meet Zuleika today", "reviewed by Zuleika today"]))
-    assert found == [(["Zuleika"], ["zuleika"]), (["Zuleika"], [])]
+    assert [names[:2] for names in found] == [(["Zuleika"], ["zuleika"]), (["Zuleika"], [])]
 
 
 def test_a_pipeline_without_vectors_is_a_clear_error(tmp_path):

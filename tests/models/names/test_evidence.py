@@ -1,6 +1,6 @@
 import pytest
 
-from adwatch.models.names.places import is_listed_place
+from adwatch.models.names.evidence import is_listed_place
 
 
 @pytest.mark.parametrize(
