@@ -16,13 +16,13 @@ IdentifierType = Literal["phone", "email", "url", "handle", "image", "account"]
 class Identifier(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """A contact or an image, as a keyed token.
 
-    `front_page` marks one that strangers may share: a link to a whole site, or a contact that the text presents as a
-    site's help line or support address.
+    A `public` one is one that strangers may share: a link to a whole site, or a contact that the text presents as a
+    site's help line or support address. Messages call it `front_page`.
     """
 
     type: IdentifierType
     token: str
-    front_page: bool = False
+    public: bool = msgspec.field(default=False, name="front_page")
 
 
 class Place(msgspec.Struct, frozen=True, gc=False):

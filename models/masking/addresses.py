@@ -240,5 +240,5 @@ def _link(start: int, end: int, host: str, tail: str) -> Span:
     if account:
         return Span(start, end, *account)
     return Span(
-        start, end, "url", host + path + (query and f"?{query}"), front_page=not query and path[1:] in _SITE_PAGES
+        start, end, "url", host + path + (query and f"?{query}"), public=not query and path[1:] in _SITE_PAGES
     )

@@ -43,7 +43,7 @@ def find_signed_handles(text: str) -> Iterator[Span]:
         plain = name.isalpha() and (name.istitle() or name.isupper() or is_ordinary(name))
         doubtful = plain and not _FOLLOW.before(text, found.start())
         if could_be_name(found) and not (doubtful and _PLACE_FOLLOWS.at(text, found.end())):
-            yield Span(*found.span(), "handle", ":" + name.lower(), front_page=doubtful)
+            yield Span(*found.span(), "handle", ":" + name.lower(), public=doubtful)
 
 
 def find_labelled_handles(text: str) -> Iterator[Span]:

@@ -10,6 +10,7 @@ from adwatch.models.masking.gates import Gates
 from adwatch.models.masking.reading import place, read
 from adwatch.models.masking.spacing import close_up
 from adwatch.models.masking.spans import CONTACT_KINDS, Pattern, Span
+from adwatch.schemas.enriched import PLACEHOLDER
 
 # A vendor has a "hotline" or "driver support" too, so those words alone mark nothing.
 _HELP_LINE = Pattern(r"""
@@ -29,9 +30,13 @@ def find_spans(text: str, region: str) -> list[Span]:
 
 def find_all_spans(texts: Sequence[str], region: str) -> list[list[Span]]:
     """`find_spans` of each text. Taking one step at a time over many texts keeps its data in the CPU's caches."""
-    plain = list(map(read, texts))
+    plain = [read(PLACEHOLDER.sub(_blank, text)) for text in texts]
     gates = list(map(Gates, plain))
     return list(map(_find, texts, plain, gates, repeat(region)))
+
+
+def _blank(placeholder: re.Match[str]) -> str:
+    return "□" * len(placeholder[0])
 
 
 def _find(text: str, plain: str, gates: Gates, region: str) -> list[Span]:
@@ -43,7 +48,7 @@ def _find(text: str, plain: str, gates: Gates, region: str) -> list[Span]:
     if not spans:
         return spans
     spans = [
-        span._replace(front_page=True) if span.value and _HELP_LINE.before(plain, span.start, 80) else span
+        span._replace(public=True) if span.value and _HELP_LINE.before(plain, span.start, 80) else span
         for span in _without_overlaps(spans, len(plain))
     ]
     return spans if plain == text else place(spans, text)

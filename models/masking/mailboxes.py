@@ -26,7 +26,7 @@ def email_span(start: int, end: int, name: str, host: str) -> Span:
         # Gmail delivers all of these spellings to one mailbox.
         name, host = name.partition("+")[0].replace(".", ""), "gmail.com"
     value = "" if name in _NO_MAILBOX else f"{name}@{host}"
-    return Span(start, end, "email", value, front_page=name in HELP_MAILBOXES)
+    return Span(start, end, "email", value, public=name in HELP_MAILBOXES)
 
 
 def find_partial_addresses(text: str) -> Iterator[Span]:

@@ -12,15 +12,23 @@ CONTACT_KINDS = frozenset({"phone", "email", "url", "handle"})
 
 
 class Span(NamedTuple):
-    """A stretch of text to mask. `value` is a contact's canonical form, and empty where it should link nothing."""
+    """A stretch of text to mask.
+
+    `value` is a contact's canonical form, and empty where it should link nothing. `years` is an age that the text
+    states of a person.
+    """
 
     start: int
     end: int
     kind: Kind
     value: str = ""
     disguised: bool = False
-    front_page: bool = False
+    public: bool = False
     under_18: bool = False
+    years: int = 0
+
+    def moved(self, distance: int) -> "Span":
+        return self._replace(start=self.start + distance, end=self.end + distance)
 
     def __repr__(self) -> str:
         # Keeps raw contacts out of logs and tracebacks.

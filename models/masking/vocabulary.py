@@ -1,5 +1,15 @@
 """Ordinary words, which are no mailbox, site or account name when they stand where one might."""
 
+from functools import cache
+
+from adwatch.models.languages import tables
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    section, key = name.split(".")
+    return frozenset(word for table in tables("masking.toml").values() for word in table.get(section, {}).get(key, "").split())
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
