@@ -48,7 +48,7 @@ def examples_in_feed(feed: Feed, region: str) -> Iterator[Example]:
 
 
 def _contacts(ad: MaskedAd | EnrichedAd) -> tuple[str, ...]:
-    return tuple(identifier.token for identifier in ad.identifiers if not identifier.front_page)
+    return tuple(identifier.token for identifier in ad.identifiers if not identifier.public)
 
 
 def write_sheet(path: Path, picked: Iterable[tuple[Example, Priority]]) -> None:

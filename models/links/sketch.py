@@ -82,7 +82,7 @@ def sketched_grams(ads: Sequence[EnrichedAd]) -> Grams:
 
 
 def has_contact(identifiers: Sequence[Identifier]) -> bool:
-    return any(not identifier.front_page and identifier.type != "image" for identifier in identifiers)
+    return any(not identifier.public and identifier.type != "image" for identifier in identifiers)
 
 
 def _read(bodies: Sequence[MaskedText]) -> tuple[Words, NDArray[np.uint8], Codes]:

@@ -239,6 +239,4 @@ def _link(start: int, end: int, host: str, tail: str) -> Span:
     account = account_in_link(host, path, query)
     if account:
         return Span(start, end, *account)
-    return Span(
-        start, end, "url", host + path + (query and f"?{query}"), public=not query and path[1:] in _SITE_PAGES
-    )
+    return Span(start, end, "url", host + path + (query and f"?{query}"), public=not query and path[1:] in _SITE_PAGES)

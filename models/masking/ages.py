@@ -159,7 +159,9 @@ def _years(found: re.Match[str]) -> int:
 
 
 def _age(found: re.Match[str], advertised: bool) -> Span:
-    return Span(*found.span("age"), "age", under_18=advertised and _years(found) < ADULT, years=_years(found) * advertised)
+    return Span(
+        *found.span("age"), "age", under_18=advertised and _years(found) < ADULT, years=_years(found) * advertised
+    )
 
 
 def _starts_clause(text: str, start: int) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
+from adwatch.models.masking.addresses import find_addresses
 from adwatch.models.masking.finder import find_contacts
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.markup import strip_markup
@@ -101,6 +102,8 @@ def mask_address(address: str, contacts: Sequence[Span], country: str, ad_id: st
     plain = head + unquote(rest)
     found = [*_repeated(plain, contacts), *_contacts_in_steps(plain, len(head), country, ad_id)]
     if parts:
+        # A link to a profile or a chat is itself a contact.
+        found += [span for span in find_addresses(plain) if span.kind in ("phone", "handle") and not span.start]
         in_host = find_contacts(parts["host"].replace(".", "/"), country)
         shift = len(parts["scheme"] or "")
         found += [span.moved(shift) for span in in_host if span.kind == "phone" and span.value]
@@ -125,7 +128,9 @@ def _contacts_in_steps(address: str, start: int, country: str, ad_id: str) -> It
     for number in numbers:
         before = address[start : number.start()]
         labelled = not _SERIAL_WORDS.isdisjoint(re.findall("[a-z]+", before.lower()))
-        is_own_id = number[0] in ad_id or (number is numbers[-1] and (labelled or _PAGE_FILE.match(address, number.end())))
+        is_own_id = number[0] in ad_id or (
+            number is numbers[-1] and (labelled or _PAGE_FILE.match(address, number.end()))
+        )
         if _is_introduced(before) or (not is_own_id and _is_in_service(number[0], country)):
             yield Span(*number.span(), "phone")
 

@@ -8,7 +8,9 @@ from adwatch.models.languages import tables
 @cache
 def listed(name: str) -> frozenset[str]:
     section, key = name.split(".")
-    return frozenset(word for table in tables("masking.toml").values() for word in table.get(section, {}).get(key, "").split())
+    return frozenset(
+        word for table in tables("masking.toml").values() for word in table.get(section, {}).get(key, "").split()
+    )
 
 
 def word_set(words: str) -> frozenset[str]:

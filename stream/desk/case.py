@@ -107,7 +107,7 @@ class Case:
     def links_by(self, identifier: Identifier) -> bool:
         """Whether it links ads by itself. A hub or a site's front page doesn't."""
         status = self.store.value("SELECT status FROM identifiers WHERE token = ?", identifier.token)
-        return status == "restored" or (status == "linking" and not identifier.front_page)
+        return status == "restored" or (status == "linking" and not identifier.public)
 
     def carriers(self, identifier: Identifier) -> int:
         query = "SELECT count(*) FROM carriers CROSS JOIN ads ON number = ad WHERE token = ? AND cluster = ?"

@@ -95,7 +95,7 @@ def _other_ads(store: Store, text: int) -> list[int]:
     query = f"SELECT max(number) FROM ads WHERE id {IN_LIST} AND text != ? GROUP BY id"
     others = store.values(query, listed(ad.id for ad in ads), text)
     query = "SELECT ad FROM carriers JOIN ads ON number = ad WHERE token = ? AND text != ? ORDER BY ad DESC LIMIT 1"
-    for token in {one.token for ad in ads for one in ad.findings.identifiers if not one.front_page}:
+    for token in {one.token for ad in ads for one in ad.findings.identifiers if not one.public}:
         others += store.values(query, token, text)
     query = f"SELECT max(number) FROM ads WHERE number {IN_LIST} GROUP BY text ORDER BY 1 DESC LIMIT ?"
     return store.values(query, listed(others), AUDITED_TEXTS)

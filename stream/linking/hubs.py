@@ -29,7 +29,7 @@ def carry(clusters: Clusters, memory: TextMemory, ad: StoredAd, identifier: Iden
     if status == "linking" and uses in _AUDIT_USES and (posters := _hub_posters(clusters, memory, ad, identifier)):
         _demote(clusters, ad, identifier, posters)
         status = "hub"
-    if status == "linking" and anchor != ad.number and not identifier.front_page:
+    if status == "linking" and anchor != ad.number and not identifier.public:
         [first] = clusters.store.stored_ads("number = ?", anchor)
         # The ads so far gave it only as a front page or a help line, which doesn't link them.
         if identifier not in first.findings.identifiers:

@@ -112,7 +112,7 @@ class Linker:
             if (original := self.store.value(query, ad.text, ad.text in distinctive)) != ad.number:
                 links.append(repost_link(ad.number, original))
         for identifier, (status, anchor) in statuses.items():
-            if anchor != ad.number and (status == "restored" or (status == "linking" and not identifier.front_page)):
+            if anchor != ad.number and (status == "restored" or (status == "linking" and not identifier.public)):
                 links.append(identifier_link(ad.number, anchor, identifier.type, identifier.token))
         cluster: Cluster | None = None
         for link in links:
@@ -130,7 +130,7 @@ class Linker:
             AND NOT EXISTS (SELECT 1 FROM identifiers WHERE token = ?1 AND status != 'linking')
             ORDER BY ad DESC LIMIT ?3"""
         for identifier in new.ad.identifiers:
-            if identifier.front_page and identifier.type == "url":
+            if identifier.public and identifier.type == "url":
                 for text in self.store.values(query, identifier.token, new.stored.number, FRONT_PAGE_PARTNERS):
                     yield text, identifier
 

@@ -78,7 +78,7 @@ def group_posters(ads: Sequence[StoredAd], related: Iterable[tuple[int, int]]) -
     carriers: dict[Identifier, list[int]] = defaultdict(list)
     for position, ad in enumerate(ads):
         for identifier in ad.findings.identifiers:
-            if not identifier.front_page:
+            if not identifier.public:
                 carriers[identifier].append(position)
     own = {identifier: held for identifier, held in carriers.items() if len(held) < COMMON_SHARE * len(ads)}
     forest = Forest()

@@ -145,6 +145,6 @@ def _carriers(store: Store, ads: Sequence[StoredAd]) -> dict[Identifier, list[in
     for ad in ads:
         for identifier in ad.findings.identifiers:
             status = statuses.get(identifier.token)
-            if status == "restored" or not (status or identifier.front_page):
+            if status == "restored" or not (status or identifier.public):
                 carriers[Identifier(identifier.type, identifier.token)].append(ad.number)
     return carriers

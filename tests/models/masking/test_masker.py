@@ -145,7 +145,7 @@ def test_a_disguise_is_recorded(text, disguised):
     ],
 )
 def test_contacts_that_strangers_may_share_are_marked(text, front_page):
-    assert [found.front_page for found in masker.mask(Ad(text=text)).identifiers] == [front_page]
+    assert [found.public for found in masker.mask(Ad(text=text)).identifiers] == [front_page]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_contacts_apart_from_the_text_get_the_same_tokens(fields, plain):
         ("mia_702.555.0143", "0143"),
         ("seven02 555 0143", "0143"),
         ("miaq@example.com", "miaq"),
-        ("https://example.com/miaq", "miaq"),
+        ("https://t.me/miaq", "miaq"),
         ("@miaq_22", "miaq"),
         ("snap: miaq_22", "miaq"),
     ],

@@ -110,14 +110,14 @@ def test_a_large_vendors_phone_and_stock_passage_outlast_a_help_line_and_a_foote
 
 
 def test_an_ad_that_gave_a_phone_as_a_help_line_is_not_joined_by_those_that_give_it_as_their_own(linker, groups, ad):
-    notice = replace(ad("ivy"), identifiers=[Identifier("phone", "p", front_page=True)])
+    notice = replace(ad("ivy"), identifiers=[Identifier("phone", "p", public=True)])
     linker.link([notice, ad("mia", phone="p"), ad("zoe", phone="p")])
     assert groups() == [["a2", "a3"]]
 
 
 def test_a_phone_goes_on_linking_when_the_oldest_ad_left_gave_it_as_a_help_line(linker, store, groups, ad):
     first = ad(phone="p", email="e")
-    notice = replace(ad(), identifiers=[Identifier("phone", "p", front_page=True), Identifier("email", "e")])
+    notice = replace(ad(), identifiers=[Identifier("phone", "p", public=True), Identifier("email", "e")])
     linker.link([first, notice, ad(phone="p")])
     with store.transaction():
         remove_ads(store, [1])
