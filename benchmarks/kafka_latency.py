@@ -18,10 +18,10 @@ import numpy as np
 import typer
 
 from adwatch.models.masking.key import Key
-from adwatch.schemas.parsing import parse_ad
 from adwatch.stream.enrich import Enricher
 from adwatch.stream.linking.linker import Linker
 from adwatch.stream.linking.store import Store
+from adwatch.stream.records.reader import parse_ad
 from adwatch.stream.runner import BATCH_ADS
 from benchmarks.deployment import Broker, Deployment, Process, json_lines
 from benchmarks.feeds import generate

@@ -7,9 +7,16 @@ import msgspec
 MAX_CHARACTERS = 20_000
 MAX_RECORD_BYTES = 256 * 1024
 
+# Fields by name, with a date in ISO form and "" for no value.
+FormerReading = tuple[tuple[str, str | tuple[str, ...]], ...]
+
 
 class Ad(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """A classified ad before masking. It holds personal data."""
+    """A classified ad before masking. It holds personal data.
+
+    `age` is a person's. `date_is_estimate` marks a date such as "2 hours ago", which was counted from the time of
+    scraping or of reading. `former_reading` has the fields that were read otherwise for stores of format 1.
+    """
 
     text: str = ""
     title: str = ""
@@ -26,6 +33,8 @@ class Ad(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     country: str | None = None
     latitude: float | None = None
     longitude: float | None = None
+    date_is_estimate: bool = False
+    former_reading: FormerReading = ()
 
     def __repr__(self) -> str:
         # Keeps raw contacts out of logs and tracebacks.

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from functools import lru_cache
 
-from adwatch.schemas.errors import RejectedRecord
+from adwatch.schemas.errors import UnreadField
 
 
 class Order(StrEnum):
@@ -15,7 +15,7 @@ class Order(StrEnum):
     MONTH_FIRST = "month-first"
 
 
-class AmbiguousDate(RejectedRecord):
+class AmbiguousDate(UnreadField):
     def __init__(self) -> None:
         super().__init__(
             "ambiguous_date",
@@ -24,7 +24,7 @@ class AmbiguousDate(RejectedRecord):
         )
 
 
-_LONGEST_DATE = 100
+LONGEST_DATE = 100
 _SERIAL_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Both ranges run from 1990 to 2100, so that no number could be of two kinds.
@@ -43,17 +43,43 @@ _YEAR_LAST = re.compile(
 )
 # dateutil reads GMT+2 as POSIX does, two hours behind. Browsers also add the zone's name in brackets.
 _ZONE_WORDS = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|(?<=\d{4}) \(.*\)$")
+# A time, a zone's name and an offset, as in 18:30 GMT +2 or 13:30 EST-0500. The offset is what is meant.
+_NAMED_OFFSET = re.compile(
+    r"(\d:\d\d(?:[.,]\d+)?(?: ?[ap]m)?(?: \d{4})?) *\(?(?:UTC|[A-Z]{1,4}T) *([+−-]) *(\d\d?):?(\d\d)?\)?(?!\d)",
+    re.IGNORECASE,
+)
 
 
 def parse_date(value: object, order: Order | None = None) -> datetime:
     """The moment in UTC, which is also the zone of a date that names none."""
+    if isinstance(value, str) and len(value) <= LONGEST_DATE:
+        value = _NAMED_OFFSET.sub(_plain_offset, value)
+    return _in_utc(value, order)
+
+
+def parse_basic_date(value: object, order: Order | None) -> tuple[datetime, bool]:
+    """The moment as stores of format 1 have it, and whether `parse_date` is sure to agree."""
+    moment = _in_utc(value, order)
+    return moment, not (isinstance(value, str) and value[-1] != "Z" and _NAMED_OFFSET.search(value))
+
+
+def bad_date() -> UnreadField:
+    return UnreadField(
+        "bad_date", "posted_at is not a whole date in a known zone. Write it as YYYY-MM-DD HH:MM, in UTC"
+    )
+
+
+def _plain_offset(found: re.Match[str]) -> str:
+    time, sign, hours, minutes = found.groups()
+    return f"{time} {'+' if sign == '+' else '-'}{int(hours):02}{minutes or '00'}"
+
+
+def _in_utc(value: object, order: Order | None) -> datetime:
     try:
         moment = _read(value, order)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, ArithmeticError):
-        raise RejectedRecord(
-            "bad_date", "posted_at is not a whole date in a known zone. Write it as YYYY-MM-DD HH:MM, in UTC"
-        ) from None
+        raise bad_date() from None
 
 
 def shown_order(value: object) -> Order | None:
@@ -69,7 +95,7 @@ def _proven_order(first: int, second: int) -> Order | None:
 
 
 def _read(value: object, order: Order | None) -> datetime:
-    if isinstance(value, str) and len(value) <= _LONGEST_DATE:
+    if isinstance(value, str) and len(value) <= LONGEST_DATE:
         if _NUMBER.fullmatch(value):
             return _from_number(float(value.replace(",", ".")))
         try:

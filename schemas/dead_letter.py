@@ -14,9 +14,6 @@ CAUSES = (
     "too_long",
     "no_text",
     "wrong_type",
-    "bad_date",
-    "ambiguous_date",
-    "rounded_number",
     "failed",
 )
 

@@ -15,6 +15,10 @@ class RejectedRecord(AdwatchError):
         self.cause = cause
 
 
+class UnreadField(RejectedRecord):
+    """One value that can't be used. The ad is kept without it."""
+
+
 def describe_bug(error: BaseException) -> str:
     """An unforeseen error's type and traceback, without its text, which may quote an ad or a query."""
     return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__))}".rstrip()

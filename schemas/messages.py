@@ -20,7 +20,6 @@ Versioned = TypeVar("Versioned", EnrichedAd, Alert)
 def check_schema(number: object) -> None:
     """A newer message is not a bad one: an upgrade can read it, so it must stay unread until then."""
     if type(number) is int and number > SCHEMA:
-        # The number is not quoted, since in a raw ad it could be anything.
         raise AdwatchError(f"a message has a newer schema than {SCHEMA}, the last that this adwatch reads. Upgrade it")
 
 

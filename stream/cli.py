@@ -9,7 +9,7 @@ from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.commands.groups import app
 
 # Importing a module of commands registers them, and the help lists them in this order.
-for module in ("pipeline", "linking", "desk", "kafka", "names", "style", "risk"):
+for module in ("pipeline", "inspection", "linking", "desk", "kafka", "names", "style", "risk"):
     import_module(f"adwatch.stream.commands.{module}")
 
 TRAINING_PACKAGES = {

@@ -60,6 +60,7 @@ class Enricher:
         return EnrichedAd(
             id=ad.id,
             version=ad.version,
+            former_version=ad.former_version,
             title=ad.title,
             text=ad.text,
             identifiers=ad.identifiers,

@@ -51,6 +51,7 @@ class EnrichMetrics(WorkerMetrics):
         super().__init__()
         self.with_contact = self._counter("ads_with_contact", "Enriched ads with a phone, e-mail, link or handle.")
         self.with_name = self._counter("ads_with_name", "Enriched ads that name a person.")
+        self.incomplete = self._counter("ads_incomplete", "Ads kept without a field that could not be read.", "field")
 
 
 class LinkMetrics(WorkerMetrics):

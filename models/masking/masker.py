@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 import msgspec
 
-from adwatch.models.masking import fields
+from adwatch.models.masking import fields, versions
 from adwatch.models.masking.ages import ADULT, YOUNGEST_IN_YEARS
 from adwatch.models.masking.finder import find_contacts, find_spans
 from adwatch.models.masking.handles import possible_handles
@@ -68,6 +68,7 @@ class MaskedAd(msgspec.Struct, kw_only=True, gc=False):
     country: str | None = None
     place: Place | None = None
     ages: list[str] = []
+    former_version: str | None = None
 
 
 class Masker:
@@ -159,7 +160,7 @@ class Masker:
             contacts += find_contacts(f"phone: {ad.phone}", country)
         if ad.email:
             contacts += find_contacts(ad.email, country)
-        version = self._version(ad)
+        version = versions.version(self.key, ad)
         source = self._mask_source(ad.source) if ad.source else None
         name = self._mask_id(ad.id, contacts, country, ad.source) if ad.id else version[:20]
         address = ad.url or (ad.id if ad.id and fields.is_address(ad.id) else None)
@@ -167,6 +168,7 @@ class Masker:
         return MaskedAd(
             id=f"{source}:{name}" if source else name,
             version=version,
+            former_version=versions.former_version(self.key, ad),
             title=body.title,
             text=body.text,
             body=join_body(body.title, body.text),
@@ -211,11 +213,6 @@ class Masker:
             Identifier(cast(IdentifierType, kind), self.key.digest(kind, value), shared)
             for (kind, value), shared in public.items()
         ]
-
-    def _version(self, ad: Ad) -> str:
-        posted_at = ad.posted_at.isoformat() if ad.posted_at else ""
-        fields = (ad.id or "", ad.source or "", ad.city or "", ad.phone or "", ad.email or "", posted_at)
-        return self.key.digest("ad", ad.title, ad.text, *fields, *ad.image_hashes)
 
     def _mask_id(self, written: str, contacts: list[Span], country: str, source: str | None) -> str:
         hidden = fields.gives_contact_away(written, contacts, country, source or "")

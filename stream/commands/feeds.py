@@ -50,14 +50,16 @@ def chosen_columns(fields: Sequence[str] | None) -> list[tuple[str, str]]:
 def open_feed(
     files: Sequence[Path], date_order: Order | None = None, fields: Sequence[str] | None = None, encoding: str = "utf-8"
 ) -> Iterator["Feed"]:
-    """Do all of a command's work inside this: leaving it ends the command if any record was rejected."""
+    """Do all of a command's work inside this: leaving it ends the command if any record was rejected,
+    or lost a field that an option would have read."""
     from adwatch.stream.files.feed import Feed
     from adwatch.stream.output import print_message, show_progress
 
-    feed = Feed(files, date_order, print_message, fields=chosen_columns(fields), encoding=encoding)
+    feed = Feed(files, date_order, print_message, fields=chosen_columns(fields), encoding=encoding, note=print_message)
     progress = show_progress(lambda: (feed.bytes_read, f"{feed.accepted:,} ads"), feed.total_bytes)
     with progress if sys.stderr.isatty() else nullcontext():
         yield feed
     if feed.rejected:
         print_message(f"{feed.rejected:,} {'record was' if feed.rejected == 1 else 'records were'} rejected")
+    if feed.rejected or feed.incomplete:
         raise typer.Exit(SOME_REJECTED)

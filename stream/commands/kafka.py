@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, open_feed
+from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, chosen_columns, open_feed
 from adwatch.stream.commands.groups import app, worker
 from adwatch.stream.commands.options import Files, Models, OptionalState, Region, State
 
@@ -77,6 +77,7 @@ def ingest(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Send ads to Kafka."""
+    from adwatch.stream.files.formats import check_encoding
     from adwatch.stream.kafka.follow import check_followable, follow_lines
     from adwatch.stream.kafka.ingest import ingest, paced
     from adwatch.stream.output import print_message
@@ -86,7 +87,7 @@ def ingest(
     # Standard input and pipes are read to their end in any case.
     growing = files[0] if follow and files[0] != Path("-") and files[0].is_file() else None
     if growing:
-        check_followable(growing)
+        check_followable(growing, check_encoding(encoding))
     with open_feed([] if growing else files, date_order, fields, encoding) as feed, _connect() as cluster:
         ads = feed.from_lines(str(growing), follow_lines(growing)) if growing else iter(feed)
         sent = ingest(cluster, paced(ads, rate) if rate else ads)
@@ -110,6 +111,7 @@ def enrich_worker(
     models: Models = None,
     region: Region = "US",
     date_order: DateOrder = None,
+    fields: Fields = None,
     metrics_host: MetricsHost = "127.0.0.1",
     metrics_port: Annotated[int, _port("ADWATCH_ENRICH_METRICS_PORT")] = 9471,
     stall_seconds: StallSeconds = STALL_SECONDS,
@@ -124,13 +126,16 @@ def enrich_worker(
     from adwatch.stream.kafka.worker import WorkerOptions
     from adwatch.stream.keys import worker_key
     from adwatch.stream.linking.store import Store
+    from adwatch.stream.records.columns import choose
+    from adwatch.stream.records.reader import RecordReader
 
+    reader = RecordReader(choose(chosen_columns(fields)), date_order)
     key = worker_key()
     if Store.exists(state):
         Store.open(state, key.fingerprint).close()
     options = WorkerOptions(metrics_host, metrics_port, stall_seconds, session_seconds, None if drain else max_rejected)
     with last_act(), _connect() as cluster:
-        EnrichWorker(cluster, Enricher(key, region, models), date_order, options).run()
+        EnrichWorker(cluster, Enricher(key, region, models), reader, options).run()
 
 
 @worker.command("link")

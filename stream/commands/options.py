@@ -10,7 +10,7 @@ Files = Annotated[
     typer.Argument(
         metavar="FILE...",
         allow_dash=True,
-        help="Ads as JSON Lines, a JSON array, CSV, TSV or xlsx, gzipped or not. - is JSON Lines on standard input.",
+        help="Ads as JSON Lines, JSON, CSV, TSV, xlsx or Parquet. Text may be gzipped. - is JSON on standard input.",
     ),
 ]
 _STATE = typer.Option("--state", envvar="ADWATCH_STATE", metavar="DIR", help="The folder that holds the store.")

@@ -38,4 +38,4 @@ def as_ads(
 
 def _feed(files: list[Path], fields: Mapping[str, str] | None, encoding: str, date_order: str | None) -> Feed:
     order = Order(date_order) if date_order else None
-    return Feed(files, order, log.warning, fields=(fields or {}).items(), encoding=encoding)
+    return Feed(files, order, log.warning, fields=(fields or {}).items(), encoding=encoding, note=log.info)

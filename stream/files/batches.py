@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from queue import Empty, Queue
+from typing import TypeVar
 
 from adwatch.schemas.ad import Ad
 
@@ -18,6 +19,7 @@ _LAST_BATCHES = 8
 
 # An ad, or what ended the reading.
 _Arrival = Ad | BaseException
+Item = TypeVar("Item")
 
 
 def in_batches(ads: Iterable[Ad], size: int) -> Iterator[list[Ad]]:
@@ -45,7 +47,7 @@ def as_they_come(ads: Iterable[Ad], size: int, seconds: float = GATHER_SECONDS) 
     with _interrupt_deferred() as interrupts:
         while True:
             last = bool(interrupts)
-            arrived = _gather(queue, _LAST_BATCHES * size, GATHER_SECONDS) if last else _gather(queue, size, seconds)
+            arrived = gather(queue, _LAST_BATCHES * size, GATHER_SECONDS) if last else gather(queue, size, seconds)
             yield from in_batches((ad for ad in arrived if isinstance(ad, Ad)), size)
             end = arrived[-1] if arrived and isinstance(arrived[-1], BaseException) else None
             if end and not isinstance(end, StopIteration):
@@ -64,12 +66,13 @@ def _read_into(queue: Queue[_Arrival], ads: Iterator[Ad]) -> None:
         queue.put(end)
 
 
-def _gather(queue: Queue[_Arrival], most: int, seconds: float) -> list[_Arrival]:
-    arrived: list[_Arrival] = []
+def gather(queue: Queue[Item], most: int, seconds: float) -> list[Item]:
+    """What comes within `seconds` of the first item, up to an exception. Nothing, if no item comes soon."""
+    arrived: list[Item] = []
     try:
         arrived.append(queue.get(timeout=GATHER_SECONDS))
         due = time.monotonic() + seconds
-        while len(arrived) < most and isinstance(arrived[-1], Ad):
+        while len(arrived) < most and not isinstance(arrived[-1], BaseException):
             arrived.append(queue.get(timeout=max(0, due - time.monotonic())))
     except Empty:
         pass

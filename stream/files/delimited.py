@@ -6,9 +6,10 @@ from itertools import chain, islice
 
 from adwatch.schemas.ad import MAX_RECORD_BYTES
 from adwatch.schemas.errors import RejectedRecord
-from adwatch.schemas.parsing import checked_bytes, too_large
-from adwatch.stream.files.header import HEADER_SEARCH_ROWS, Header, no_header
+from adwatch.stream.files.header import HEADER_SEARCH_ROWS, Header, best_header, no_header
 from adwatch.stream.files.lines import Entry, check_empty, check_skipped
+from adwatch.stream.records.decoding import checked_bytes, too_large
+from adwatch.stream.records.reader import RecordReader
 
 # The tab is first so that, in a file of one column, commas stay in the text.
 SEPARATORS = "\t,;|"
@@ -23,19 +24,27 @@ Row = tuple[int, list[str] | RejectedRecord]
 csv.field_size_limit(2 * MAX_RECORD_BYTES)
 
 
-def read_delimited(lines: Iterator[str]) -> Iterator[Entry]:
+def read_delimited(lines: Iterator[str], reader: RecordReader) -> Iterator[Entry]:
     top = list(islice(lines, HEADER_SEARCH_ROWS))
     if not "".join(top).strip():
         return
-    candidates = [
-        (Header(next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True))), at, separator)
-        for at, line in enumerate(top, 1)
+    rows = (
+        next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True))
+        for line in top
         for separator in SEPARATORS
-    ]
-    header, last, separator = max(candidates, key=lambda candidate: candidate[0].likeness)
-    if not header.names_text:
+    )
+    index, header = best_header(rows, reader)
+    at, separator = index // len(SEPARATORS) + 1, SEPARATORS[index % len(SEPARATORS)]
+    entries = header.if_of_ads(
+        _entries(header, _Rows(chain(top[at:], lines), at + 1, separator, len(header.cells)), at)
+    )
+    if entries is None:
         raise no_header()
-    for number, row in _Rows(chain(top[last:], lines), last + 1, separator, len(header.names)):
+    yield from entries
+
+
+def _entries(header: Header, rows: "_Rows", last: int) -> Iterator[Entry]:
+    for number, row in rows:
         record = row if isinstance(row, RejectedRecord) else header.record(row)
         if record is None:
             check_empty(number - last)

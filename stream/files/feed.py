@@ -2,29 +2,47 @@
 
 import io
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import cache
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from adwatch.schemas.ad import Ad
-from adwatch.schemas.dates import AmbiguousDate, Order, shown_order
+from adwatch.schemas.dates import Order, shown_order
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
-from adwatch.schemas.parsing import Record, field_value, parse_ad
 from adwatch.stream.files.batches import as_they_come, in_batches
-from adwatch.stream.files.formats import as_text, read_entries
-from adwatch.stream.files.lines import Entry, UnreadableFile, bounded_lines, read_json_lines
+from adwatch.stream.files.formats import check_encoding, read_entries, read_pages
+from adwatch.stream.files.lines import Entry, UnreadableFile
+from adwatch.stream.files.objects import entries_of
+from adwatch.stream.files.sample import Sample, first_arrivals, first_entries
+from adwatch.stream.records.columns import choose
+from adwatch.stream.records.decoding import Record
+from adwatch.stream.records.guard import Guard
+from adwatch.stream.records.labels import as_written, label_in, without_labels
+from adwatch.stream.records.reader import RecordReader
+from adwatch.stream.records.survey import list_columns
+from adwatch.stream.records.worded_dates import without_date_words
 
 STANDARD_INPUT = Path("-")
 # Past this many, a file may not have more bad records than bytes. Only a compressed bomb does.
 MANY_REJECTED = 10_000
+# The causes of an unread field that an option would mend.
+_MENDABLE = ("ambiguous_date", "dropped_column")
 
 
 class Feed:
-    """Checks that every file can be read before it gives any ad. `report` gets one line for each rejected record."""
+    """Looks at the start of every file before it gives any ad, and raises if one can't be read or would lose its text.
+
+    `report` gets a line for each rejected record, and for fields that could not be read. `note` gets the columns taken
+    and dropped. `fields` pairs a field with the column that it is to be read from. With `checked` off, a dropped
+    column that looks like the text or like contacts stops nothing.
+    """
 
     def __init__(
         self,
@@ -34,19 +52,31 @@ class Feed:
         *,
         fields: Iterable[tuple[str, str]] = (),
         encoding: str = "utf-8",
+        note: Callable[[str], None] = lambda line: None,
+        checked: bool = True,
     ) -> None:
         self.files = files
         self.accepted = 0
         self.rejected = 0
-        self._date_order = date_order
-        self._report = report
+        # Ads that lack something which an option would have read.
+        self.incomplete = 0
         self.name = ""
+        self.encoding = check_encoding(encoding)
+        self.samples: dict[str, Sample] = {}
+        self._date_order = date_order
+        self._report, self._note, self._checked = report, note, checked
+        self._chosen = choose(fields)
+        self._finder = RecordReader(self._chosen)
         self._place: int | str = 0
+        self._unread: Counter[str] = Counter()
         self._open_file: io.BufferedReader | None = None
         self._finished_bytes = 0
-        for path in files:
-            _check_readable(path)
-        self.total_bytes = sum(path.stat().st_size for path in files) if all(map(_is_stored, files)) else None
+        for path in filter(lambda path: not _is_pipe(path), files):
+            with _named_errors(str(path)), path.open("rb") as file:
+                self._survey(str(path), first_entries(self._entries(file, path))[0])
+        self.total_bytes = None if any(map(_is_pipe, files)) else sum(path.stat().st_size for path in files)
+        if self.total_bytes is not None:
+            self._check_chosen()
 
     def __iter__(self) -> Iterator[Ad]:
         return (ad for ad, _ in self._read_files())
@@ -55,58 +85,94 @@ class Feed:
         """At most `size` ads at a time. Those of a pipe don't wait for a batch to fill."""
         return as_they_come(self, size) if self.total_bytes is None else in_batches(self, size)
 
-    def from_records(self, records: Iterable[Record | Ad]) -> Iterator[Ad]:
-        """The ads in a program's own records."""
-        entries = (
-            (f"record {number}", msgspec.structs.asdict(record) if isinstance(record, Ad) else record)
-            for number, record in enumerate(records, 1)
-        )
-        return (ad for ad, _ in self._parse("the records", entries, lambda: None))
-
-    def labelled(self, *fields: str) -> Iterator[tuple[Ad, dict[str, Any]]]:
-        """Each ad with those fields of its record, None where one is missing.
+    def labelled(self, *labels: str) -> Iterator[tuple[Ad, dict[str, Any]]]:
+        """Each ad with those values of its record, None where one is missing.
 
         Title and text stay exactly as written, since labels may hold offsets into them.
         """
-        for ad, record in self._read_files():
-            written = {field: str(field_value(record, field) or "") for field in ("title", "text")}
-            with suppress(UnicodeError):
-                "".join(written.values()).encode()
-                ad = msgspec.structs.replace(ad, **written)
-            yield ad, {field: field_value(record, field) for field in fields}
+        for ad, record in self._read_files(labels):
+            written = {field: as_written(record, getattr(ad, field)) for field in ("title", "text")}
+            yield msgspec.structs.replace(ad, **written), {label: label_in(record, label) for label in labels}
 
-    def from_lines(self, name: str, lines: Iterable[str] | Iterable[bytes]) -> Iterator[Ad]:
+    def from_lines(self, name: str, lines: Iterable[bytes]) -> Iterator[Ad]:
         """The ads in JSON Lines from elsewhere, such as a growing file, each as soon as its line arrives."""
-        return (ad for ad, _ in self._parse(name, read_json_lines(lines), lambda: None))
+        text = (line.decode(self.encoding, "surrogateescape") for line in lines)
+        return (ad for ad, _ in self._read_once(name, read_pages(text, self._finder), first_arrivals))
+
+    def from_records(self, records: Iterable[Record | Ad]) -> Iterator[Ad]:
+        """The ads in a program's own records."""
+        return (ad for ad, _ in self._read_once("the records", entries_of(records), first_entries))
 
     def reject(self, rejection: RejectedRecord) -> None:
         """Reports the record that was read last."""
         self.rejected += 1
-        place = f"line {self._place}" if isinstance(self._place, int) else self._place
-        self._report(f"{self.name}, {place}: {rejection}")
+        self._report_here(str(rejection))
 
     @property
     def bytes_read(self) -> int:
         file = self._open_file
         return self._finished_bytes + (file.tell() if file and not file.closed else 0)
 
-    def _read_files(self) -> Iterator[tuple[Ad, Record]]:
+    def _entries(self, file: io.BufferedReader, path: Path) -> Iterator[Entry]:
+        return read_entries(file, Path("-.jsonl") if path == STANDARD_INPUT else path, self._finder, self.encoding)
+
+    def _survey(self, name: str, top: list[Entry]) -> None:
+        sample = self.samples[name] = Sample.of(top, self._chosen)
+        if self._checked:
+            sample.check(name)
+            if columns := sample.survey.describe():
+                self._note(f"{name}: {columns}")
+
+    def _check_chosen(self) -> None:
+        """A mistyped column would lose the field, and silence the check on it."""
+        samples = [sample for sample in self.samples.values() if sample.records]
+        for field, column in ((field, column) for field, columns in self._chosen.items() for column in columns):
+            if samples and not any(sample.has(field, column) for sample in samples):
+                columns = list_columns(samples[0].survey.names)
+                raise AdwatchError(f"--field {field}={column}: no such column. The first records have {columns}")
+
+    def _read_files(self, labels: Sequence[str] = ()) -> Iterator[tuple[Ad, Record]]:
         self._finished_bytes = 0
         for path in self.files:
-            if path == STANDARD_INPUT:
-                text = as_text(open(sys.stdin.fileno(), "rb", closefd=False))  # noqa: SIM115
-                yield from self._parse("standard input", read_json_lines(bounded_lines(text)), lambda: None)
+            if _is_pipe(path):
+                name = "standard input" if path == STANDARD_INPUT else str(path)
+                yield from self._read_once(name, self._pipe_entries(path), first_arrivals, labels)
                 continue
-            with path.open("rb") as file:
-                self._open_file = file if file.seekable() else None
-                yield from self._parse(str(path), read_entries(file, path), cache(lambda path=path: _order_in(path)))
-            self._finished_bytes += path.stat().st_size
+            sample, status = self.samples[str(path)], path.stat()
+            reader = sample.reader(self._date_order, partial(self._order_in, path))
+            with path.open("rb") as self._open_file:
+                saved_at = datetime.fromtimestamp(int(status.st_mtime), UTC)
+                yield from self._parse(str(path), self._entries(self._open_file, path), reader, saved_at, labels)
+            self._finished_bytes += status.st_size
+
+    def _pipe_entries(self, path: Path) -> Iterator[Entry]:
+        is_standard = path == STANDARD_INPUT
+        with open(sys.stdin.fileno() if is_standard else path, "rb", closefd=not is_standard) as file:
+            yield from self._entries(file, path)
+
+    def _read_once(
+        self,
+        name: str,
+        entries: Iterator[Entry],
+        take_first: Callable[[Iterator[Entry]], tuple[list[Entry], Iterator[Entry]]],
+        labels: Sequence[str] = (),
+    ) -> Iterator[tuple[Ad, Record]]:
+        """For what can't be read twice, the sample is taken on the way."""
+        with _named_errors(name):
+            top, rest = take_first(entries)
+        self._survey(name, top)
+        sample = self.samples[name]
+        reader = sample.reader(self._date_order, partial(_order_of, sample.records, sample.reader(None)))
+        yield from self._parse(name, chain(top, rest), reader, None, labels)
 
     def _parse(
-        self, name: str, entries: Iterator[Entry], order_in_file: Callable[[], Order | None]
+        self, name: str, entries: Iterator[Entry], reader: RecordReader, now: datetime | None, labels: Sequence[str]
     ) -> Iterator[tuple[Ad, Record]]:
-        self.name, self._place, order = name, "start", self._date_order
-        rejected_before = self.rejected
+        self.name, self._place, self._unread = name, "start", Counter()
+        reader.on_unread = self._keep_without
+        sample = self.samples[name].records
+        guard = Guard(reader, lambda line: self._report_here(line, self._note), sample)
+        rejected_before, unnoted_from = self.rejected, self.accepted + len(sample)
         try:
             for self._place, record in entries:
                 if self.rejected - rejected_before >= MANY_REJECTED:
@@ -114,12 +180,12 @@ class Feed:
                 if isinstance(record, RejectedRecord):
                     self.reject(record)
                     continue
+                shown = without_labels(record, labels) if labels else record
+                plan = reader.plan(tuple(shown))
+                if not plan.is_basic and self.accepted >= unnoted_from:
+                    reader.note_age(shown, plan)
                 try:
-                    try:
-                        ad = parse_ad(record, order)
-                    except AmbiguousDate:
-                        order = order_in_file()
-                        ad = parse_ad(record, order)
+                    ad = guard.read(shown, plan, now)
                 except RejectedRecord as rejection:
                     self.reject(rejection)
                 else:
@@ -127,37 +193,53 @@ class Feed:
                     yield ad, record
         except UnreadableFile as error:
             self.reject(RejectedRecord("unreadable", f"nothing after this could be read: {error}"))
+        for field, count in Counter(self._unread).items():
+            self._report(f"{name}: {count:,} {'ad was' if count == 1 else 'ads were'} kept without {field}")
+
+    def _keep_without(self, field: str, why: RejectedRecord) -> None:
+        """Only the first of its kind is reported by place, since a whole column is usually alike."""
+        self.incomplete += why.cause in _MENDABLE
+        kind = f"{field} ({why.cause.replace('_', ' ')})"
+        if kind not in self._unread:
+            self._report_here(f"kept without {field}: {why}")
+        self._unread[kind] += 1
+
+    def _report_here(self, line: str, report: Callable[[str], None] | None = None) -> None:
+        place = f"line {self._place}" if isinstance(self._place, int) else self._place
+        (report or self._report)(f"{self.name}, {place}: {line}")
 
     def _check_for_bomb(self, rejected: int) -> None:
         file = self._open_file
         if file and not file.closed and rejected > file.tell():
             raise UnreadableFile("the file unpacks to more bad records than it has bytes")
 
-
-def _is_stored(path: Path) -> bool:
-    """Whether the file can be read twice, as a pipe can't."""
-    return path != STANDARD_INPUT and path.is_file()
-
-
-def _check_readable(path: Path) -> None:
-    if path == STANDARD_INPUT or path.is_fifo() or path.is_char_device():
-        return
-    try:
+    def _order_in(self, path: Path) -> Order | None:
         with path.open("rb") as file:
-            next(read_entries(file, path), None)
-    except OSError as error:
-        raise AdwatchError(f"{path}: {error.strerror}") from None
-    except UnreadableFile as error:
-        raise AdwatchError(f"{path}: {error}") from None
+            records = (record for _, record in self._entries(file, path) if not isinstance(record, RejectedRecord))
+            return _order_of(records, self.samples[str(path)].reader(None))
 
 
-def _order_in(path: Path) -> Order | None:
-    """The order of day and month, if some date in the file proves it and none proves the other."""
+def _order_of(records: Iterable[Record], reader: RecordReader) -> Order | None:
+    """The order of day and month, if some date proves it and none proves the other."""
     orders = set()
-    if _is_stored(path):
-        with path.open("rb") as file, suppress(UnreadableFile):
-            for _, record in read_entries(file, path):
-                if not isinstance(record, RejectedRecord):
-                    orders.add(shown_order(field_value(record, "posted_at")))
+    with suppress(UnreadableFile):
+        for record in records:
+            written = reader.row(record, reader.plan(tuple(record))).first("posted_at")
+            if isinstance(written, str):
+                orders.add(shown_order(written) or shown_order(without_date_words(written)))
     orders.discard(None)
     return orders.pop() if len(orders) == 1 else None
+
+
+def _is_pipe(path: Path) -> bool:
+    return path == STANDARD_INPUT or path.is_fifo() or path.is_char_device()
+
+
+@contextmanager
+def _named_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AdwatchError(f"{name}: {error.strerror}") from None
+    except UnreadableFile as error:
+        raise AdwatchError(f"{name}: {error}") from None

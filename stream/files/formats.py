@@ -1,32 +1,43 @@
 """Opens a file and hands it to the reader for its format."""
 
+import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from adwatch.schemas.errors import RejectedRecord
+from adwatch.schemas.ad import MAX_RECORD_BYTES
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
 from adwatch.stream.files.compressed import Unpacked
 from adwatch.stream.files.delimited import read_delimited
-from adwatch.stream.files.json_array import read_json_array
+from adwatch.stream.files.json_values import inner_entries, read_json_values, unwrap
 from adwatch.stream.files.lines import Entry, UnreadableFile, bounded_lines, read_json_lines
+from adwatch.stream.files.parquet import read_parquet
+from adwatch.stream.records.reader import RecordReader
 
-_GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
 _UNPACKED_AT_ONCE = 64 * 1024
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
-_ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*(\{|\]\s*$)")
+_ARRAY_OF_OBJECTS = re.compile(r"\s*\[[\s\[\]]*(\{|\]\s*$)")
 _LATER_ARRAY = re.compile(r"^\[\s*\{", re.MULTILINE)
-_OBJECT_OVER_LINES = re.compile(r'\s*\{\s*\n\s*"')
+_BLANK_LINES = 50
+_NESTED = re.compile(r'":\s*(?:\[\s*)?[\[{]')
 
 
-def as_text(file: IO[bytes]) -> io.TextIOWrapper:
-    """Bytes that are not UTF-8 become surrogates, so that only their own record is rejected."""
-    return io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
+def check_encoding(name: str) -> str:
+    """The codec's own name. UTF-8 may have a byte-order mark."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except LookupError:
+        raise AdwatchError(f"--encoding {name}: no such encoding. Some usual ones: utf-8, cp1252, utf-16") from None
+    codec = codecs.lookup(name).name
+    return "utf-8-sig" if codec == "utf-8" else codec
 
 
-def read_entries(file: io.BufferedReader, path: Path) -> Iterator[Entry]:
+def read_entries(file: io.BufferedReader, path: Path, reader: RecordReader, encoding: str) -> Iterator[Entry]:
     """The records in an open file. Its first bytes count for more than its name, which is often wrong."""
     start = file.peek()
     if start.startswith(_OLD_EXCEL):
@@ -34,28 +45,61 @@ def read_entries(file: io.BufferedReader, path: Path) -> Iterator[Entry]:
     if start.startswith(_ZIP):
         from adwatch.stream.files.workbook import read_workbook
 
-        yield from read_workbook(file)
-        return
+        return read_workbook(file, reader)
+    if start.startswith(_PARQUET):
+        return read_parquet(file)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if not start.startswith(_GZIP):
-        yield from _read_text(file, suffix)
-        return
+    if start.startswith(_GZIP):
+        return _read_packed(file, suffix, reader, encoding)
+    return _read_text(file, suffix, reader, encoding)
+
+
+def read_pages(lines: Iterable[str] | Iterable[bytes], reader: RecordReader) -> Iterator[Entry]:
+    """JSON Lines, in which a line may also be a page of many ads."""
+    is_first, is_ad = True, reader.is_ad
+    for entry in read_json_lines(lines):
+        record = entry[1]
+        if isinstance(record, dict) and (inner := unwrap(record, is_ad, is_first)) is not None:
+            yield from inner_entries(f"line {entry[0]}", inner)
+        else:
+            yield entry
+        is_first = False
+
+
+def _read_packed(file: IO[bytes], suffix: str, reader: RecordReader, encoding: str) -> Iterator[Entry]:
     unpacked = Unpacked(file)
-    for place, record in _read_text(io.BufferedReader(unpacked, _UNPACKED_AT_ONCE), suffix):
+    for place, record in _read_text(io.BufferedReader(unpacked, _UNPACKED_AT_ONCE), suffix, reader, encoding):
         unpacked.records += not isinstance(record, RejectedRecord)
         yield place, record
 
 
-def _read_text(file: io.BufferedReader, suffix: str) -> Iterator[Entry]:
-    start = file.peek().decode("utf-8-sig", "replace").lstrip()
-    with as_text(file) as text:
-        if _ARRAY_OF_OBJECTS.match(start) or (suffix == ".json" and start.startswith("[")):
-            yield from read_json_array(text)
-        elif _OBJECT_OVER_LINES.match(start):
-            raise UnreadableFile("this is a JSON object over several lines. Give an array of ads, or one ad a line")
-        elif suffix == ".json" and not start.startswith("{") and _LATER_ARRAY.search(start):
-            raise UnreadableFile("there is text before the JSON array, such as a comment. Remove it")
-        elif suffix in _JSON_SUFFIXES or (start.startswith("{") and suffix not in _TABLE_SUFFIXES):
-            yield from read_json_lines(bounded_lines(text))
-        else:
-            yield from read_delimited(bounded_lines(text))
+def _read_text(file: io.BufferedReader, suffix: str, reader: RecordReader, encoding: str) -> Iterator[Entry]:
+    if encoding == "utf-8-sig" and file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise UnreadableFile("this is not UTF-8. Pass --encoding utf-16")
+    start = file.peek().decode(encoding, "replace").lstrip()
+    # Bytes that can't be decoded become surrogates, so that only their own record is rejected.
+    with io.TextIOWrapper(file, encoding, errors="surrogateescape") as text:
+        try:
+            if _ARRAY_OF_OBJECTS.match(start) or (suffix == ".json" and start.startswith("[")):
+                yield from read_json_values(text, reader.is_ad)
+            elif suffix == ".json" and not start.startswith("{") and _LATER_ARRAY.search(start):
+                raise UnreadableFile("there is text before the JSON array, such as a comment. Remove it")
+            elif suffix in _JSON_SUFFIXES or (start.startswith("{") and suffix not in _TABLE_SUFFIXES):
+                yield from _read_objects(text, reader)
+            else:
+                yield from read_delimited(bounded_lines(text), reader)
+        except UnicodeError:
+            raise UnreadableFile(f"the text is not {encoding}. Name its encoding with --encoding") from None
+
+
+def _read_objects(text: IO[str], reader: RecordReader) -> Iterator[Entry]:
+    """JSON Lines, unless the first object goes on past its line, or past the limit on a record."""
+    top = [text.readline(MAX_RECORD_BYTES + 1)]
+    while top[-1].isspace() and len(top) < _BLANK_LINES:
+        top.append(text.readline(MAX_RECORD_BYTES + 1))
+    first = top[-1].strip()
+    is_long = len(top[-1]) > MAX_RECORD_BYTES and _NESTED.search(first)
+    is_open = first.endswith(("{", "[", ",")) and first.count("{") > first.count("}")
+    if first.startswith("{") and (is_long or is_open):
+        return read_json_values(text, reader.is_ad, "".join(top))
+    return read_pages(chain(top[:-1], bounded_lines(text, top[-1])), reader)

@@ -5,7 +5,7 @@ from typing import IO
 
 from adwatch.schemas.ad import MAX_RECORD_BYTES
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
-from adwatch.schemas.parsing import Record, decode_record
+from adwatch.stream.records.decoding import Record, decode_record
 
 # A record, or why it can't be used, with its place: a line number, or words such as "sheet 2, row 7".
 Entry = tuple[int | str, Record | RejectedRecord]
@@ -29,15 +29,20 @@ def check_empty(rows: int) -> None:
         raise UnreadableFile(f"over {MAX_EMPTY_ROWS:,} rows on end are empty")
 
 
-def bounded_lines(text: IO[str]) -> Iterator[str]:
-    """Each line. Of one that is over the limit on a record, only enough to show that it is."""
-    while line := text.readline(MAX_RECORD_BYTES + 1):
+def bounded_lines(text: IO[str], first: str = "") -> Iterator[str]:
+    """Each line. Of one that is over the limit on a record, only enough to show that it is.
+
+    `first` is a line that has been read in this way already.
+    """
+    line = first or text.readline(MAX_RECORD_BYTES + 1)
+    while line:
         yield line
         skipped = 0
         while len(line) > MAX_RECORD_BYTES and not line.endswith("\n"):
             line = text.readline(MAX_RECORD_BYTES + 1)
             skipped += len(line)
             check_skipped(skipped)
+        line = text.readline(MAX_RECORD_BYTES + 1)
 
 
 def read_json_lines(lines: Iterable[str] | Iterable[bytes]) -> Iterator[Entry]:

@@ -12,9 +12,11 @@ from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
 from adwatch.schemas.ad import MAX_RECORD_BYTES
-from adwatch.schemas.parsing import too_large
-from adwatch.stream.files.header import HEADER_SEARCH_ROWS, MAX_COLUMNS, Header, is_empty, no_header
+from adwatch.stream.files.header import HEADER_SEARCH_ROWS, Header, best_header, is_empty, no_header
 from adwatch.stream.files.lines import Entry, UnreadableFile, check_empty
+from adwatch.stream.records.columns import MAX_COLUMNS
+from adwatch.stream.records.decoding import too_large
+from adwatch.stream.records.reader import RecordReader
 
 # A workbook's strings are all held in memory. This is room for about 300,000 ads.
 MAX_UNPACKED_BYTES = 256 * 1024 * 1024
@@ -26,20 +28,26 @@ _SMALL_BYTES = 16 * 1024 * 1024
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
-def read_workbook(file: IO[bytes]) -> Iterator[Entry]:
+def read_workbook(file: IO[bytes], reader: RecordReader) -> Iterator[Entry]:
     try:
         _check_size(file)
         with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as workbook:
+            if not workbook.worksheets:
+                raise UnreadableFile(
+                    "this is a Strict Open XML workbook, or has no sheets. Save it as plain xlsx or CSV"
+                )
             has_header = []
             for number, sheet in enumerate(workbook.worksheets, 1):
                 sheet.reset_dimensions()  # Some programs state a wrong size, and rows beyond it would be dropped.
                 rows = (list(map(_cell, row[:MAX_COLUMNS])) for row in sheet.iter_rows(values_only=True))
                 top = list(islice(rows, HEADER_SEARCH_ROWS))
                 if not all(map(is_empty, top)):
-                    header, at = max(((Header(row), at) for at, row in enumerate(top, 1)), key=lambda h: h[0].likeness)
-                    has_header.append(header.names_text)
-                    if header.names_text:
-                        yield from _read_rows(number, header, at, chain(top[at:], rows))
+                    index, header = best_header(top, reader)
+                    entries = _read_rows(number, header, index + 1, chain(top[index + 1 :], rows))
+                    # A sheet of notes may hold sentences too, so only a lone sheet is judged by its cells.
+                    found = header.if_of_ads(entries) if header.names_text or len(workbook.worksheets) == 1 else None
+                    has_header.append(found is not None)
+                    yield from found or ()
             if has_header and not any(has_header):
                 raise no_header()
     except UnreadableFile:
@@ -61,7 +69,7 @@ def _check_size(file: IO[bytes]) -> None:
 
 
 def _read_rows(sheet: int, header: Header, last: int, rows: Iterator[list[Any]]) -> Iterator[Entry]:
-    width = len(header.names)
+    width = len(header.cells)
     for number, row in enumerate(rows, last + 1):
         record = header.record(row[:width] + [""] * (width - len(row))) if row else None
         if record is None:

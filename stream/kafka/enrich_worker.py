@@ -9,19 +9,18 @@ import msgspec
 from aiokafka import ConsumerRecord
 
 from adwatch.schemas.ad import Ad
-from adwatch.schemas.dates import Order
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.schemas.errors import AdwatchError, RejectedRecord, describe_bug
-from adwatch.schemas.messages import check_schema, present
-from adwatch.schemas.parsing import decode_record, parse_ad
 from adwatch.stream.enrich import Enricher
 from adwatch.stream.kafka.cluster import Cluster
 from adwatch.stream.kafka.positions import check_key, committed_positions
 from adwatch.stream.kafka.publisher import MAX_MESSAGE_BYTES, Message
+from adwatch.stream.kafka.raw_ads import RawAds
 from adwatch.stream.kafka.topics import check_ordered
 from adwatch.stream.kafka.transport import Batch
-from adwatch.stream.kafka.worker import Rejected, Worker, WorkerOptions, decode_each
+from adwatch.stream.kafka.worker import Rejected, Worker, WorkerOptions
 from adwatch.stream.metrics import EnrichMetrics
+from adwatch.stream.records.reader import RecordReader
 
 log = logging.getLogger("adwatch")
 
@@ -31,19 +30,19 @@ _encode = msgspec.json.Encoder().encode
 class EnrichWorker(Worker):
     metrics: EnrichMetrics
 
-    def __init__(self, cluster: Cluster, enricher: Enricher, date_order: Order | None, options: WorkerOptions) -> None:
+    def __init__(self, cluster: Cluster, enricher: Enricher, reader: RecordReader, options: WorkerOptions) -> None:
         names = cluster.settings.names
         self.source, self.target = cluster.topic(names.raw), cluster.topic(names.enriched)
         self.group = names.enrich_group
         self.metrics = EnrichMetrics()
         super().__init__(cluster, enricher.key.fingerprint, options)
         self._enricher = enricher
-        self._date_order = date_order
+        self._raw_ads = RawAds(reader, self.metrics)
         check_ordered(self.target)
         check_key(cluster, enricher.key.fingerprint)
 
     async def process(self, batch: Batch) -> None:
-        ads, rejected = await self.compute("decode", decode_each, batch.records, self._decode)
+        ads, rejected = await self.compute("decode", self._raw_ads.read, batch.records)
         enriched = await self.compute("enrich", enrich_each, self._enricher, ads, rejected)
         messages = await self.compute("encode", self._encode, batch.records, enriched, rejected)
         await self.reject(batch.records, rejected)
@@ -56,11 +55,6 @@ class EnrichWorker(Worker):
 
         committed = await asyncio.to_thread(look_up)
         return {partition: committed.get(partition) for partition in partitions}
-
-    def _decode(self, message: ConsumerRecord) -> Ad:
-        record = decode_record(present(message.value))
-        check_schema(record.get("schema"))
-        return parse_ad(record, self._date_order)
 
     def _encode(
         self, records: Sequence[ConsumerRecord], ads: Mapping[int, EnrichedAd], rejected: Rejected

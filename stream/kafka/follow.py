@@ -12,9 +12,11 @@ from adwatch.schemas.errors import AdwatchError
 POLL_SECONDS = 0.1
 
 
-def check_followable(path: Path) -> None:
-    if {".csv", ".tsv", ".xlsx", ".gz"} & {suffix.lower() for suffix in path.suffixes}:
+def check_followable(path: Path, encoding: str = "utf-8") -> None:
+    if {".csv", ".tsv", ".xlsx", ".parquet", ".gz"} & {suffix.lower() for suffix in path.suffixes}:
         raise AdwatchError(f"{path}: --follow reads plain JSON Lines only")
+    if not "a\n".encode(encoding).endswith(b"a\n"):
+        raise AdwatchError(f"--follow can't split {encoding} into lines. Have the file written as UTF-8")
 
 
 def follow_lines(path: Path) -> Iterator[bytes]:

@@ -15,6 +15,7 @@ from adwatch.stream.files.batches import as_they_come
 from adwatch.stream.kafka.cluster import Cluster, Topic
 from adwatch.stream.kafka.publisher import Message, Publisher
 from adwatch.stream.output import print_message
+from adwatch.stream.records.reader import as_record
 
 BATCH_ADS = 500
 # A batch goes at most this often unless it is full.
@@ -36,7 +37,7 @@ def ingest(cluster: Cluster, ads: Iterable[Ad]) -> int:
         publisher = runner.run(Publisher.start(cluster.settings))
         try:
             for batch in as_they_come(ads, BATCH_ADS, GATHER_SECONDS):
-                runner.run(_send(publisher, topic, [(message_key(ad), _encode(ad)) for ad in batch]))
+                runner.run(_send(publisher, topic, [(message_key(ad), _encode(as_record(ad))) for ad in batch]))
                 sent += len(batch)
         except TimeoutError:
             raise AdwatchError(

@@ -62,7 +62,11 @@ def test_any_bytes_are_rejected_and_raise_nothing_else(value):
 
 def test_every_cause_of_a_dead_letter_is_declared_and_in_the_docs():
     root = Path(__file__).parents[2]
-    source = "".join(path.read_text() for part in ("schemas", "stream/kafka") for path in (root / part).glob("*.py"))
-    assert set(re.findall(r'(?:RejectedRecord|__init__)\(\s*"(\w+)"', source)) == set(CAUSES)
+    source = "".join(
+        path.read_text()
+        for part in ("schemas", "stream/kafka", "stream/records")
+        for path in (root / part).glob("*.py")
+    )
+    assert set(re.findall(r'RejectedRecord\(\s*"(\w+)"', source)) == set(CAUSES)
     page = (root / "docs/messages.md").read_text()
     assert [cause for cause in CAUSES if f"`{cause}`" not in page] == []

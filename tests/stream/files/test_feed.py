@@ -2,11 +2,14 @@ import csv
 import gzip
 import io
 import json
+import sys
 import tracemalloc
 import zipfile
 from datetime import UTC, datetime
 
 import openpyxl
+import pyarrow
+import pyarrow.parquet
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -54,10 +57,10 @@ def read(tmp_path_factory):
     """The ads in a file of this content, and the reports on it."""
     folder = tmp_path_factory.mktemp("feeds")
 
-    def read(name, content, order=None):
+    def read(name, content, order=None, **options):
         path, reports = folder / name, []
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        ads = list(Feed([path], order, reports.append))
+        ads = list(Feed([path], order, reports.append, **options))
         return ads, [report.removeprefix(f"{path}, ") for report in reports]
 
     return read
@@ -69,6 +72,17 @@ TEXT_FILES = {
     "lines.json": json_lines(RECORDS).rstrip(),
     "array.json": json.dumps(RECORDS),
     "indented.jsonl": json.dumps(RECORDS, indent=2),
+    "wrapped.json": json.dumps({"total": 2, "data": {"ads": RECORDS}}),
+    "wrapped-indented.json": json.dumps({"title": "March export", "items": RECORDS}, indent=1),
+    "pages.jsonl": json_lines({"page": 1, "search_objects": [record]} for record in RECORDS),
+    "pages.json": json.dumps([{"results": RECORDS}, {"results": []}]),
+    "two-runs.json": json.dumps(RECORDS[:1]) + json.dumps(RECORDS[1:]),
+    "empty-first-run.json": "[\n\n]" + json.dumps(RECORDS),
+    "objects.json": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    "commas.jsonl": json_lines(RECORDS).replace("}\n", "},\n"),
+    "by-id.json": json.dumps({record["id"]: record for record in RECORDS}),
+    "frame.json": json.dumps({key: {"0": RECORDS[0][key], "1": RECORDS[1][key]} for key in RECORDS[0]}),
+    "split.json": json.dumps({"columns": list(RECORDS[0]), "data": [list(record.values()) for record in RECORDS]}),
     "export": json_lines(RECORDS),
     "commas.csv": table(RECORDS),
     "quoted.CSV": "\ufeff" + table(RECORDS, quoting=csv.QUOTE_ALL),
@@ -157,13 +171,14 @@ def test_quotes_in_an_unquoted_tsv_are_text(read):
     ("name", "content", "cause"),
     [
         ("a.csv", "secret,price\n1,2\n", "names a text, description, body or title column"),
-        ("a.csv", table(RECORDS).encode("utf-16"), "UTF-8"),
+        ("a.csv", table(RECORDS).encode("utf-16"), "--encoding utf-16"),
         ("a.xlsx", workbook([["secret"], [1]]), "names a text"),
         ("a.xlsx", b"PK\x03\x04secret", "not an xlsx workbook"),
         ("a.xls", b"\xd0\xcf\x11\xe0secret", "Save it as plain xlsx or CSV"),
         ("a.json", '// secret\n[\n{"text": "a"}]', "text before the JSON array"),
         ("a.gz", b"\x1f\x8bsecret, not gzip", "gzip data is damaged"),
-        ("a.json", '{\n "ads": [{"text": "secret"}]\n}', "Give an array of ads"),
+        ("a.csv", "título;descripción\nsecret;a\n".encode("cp1252"), "--encoding cp1252"),
+        ("a.parquet", b"PAR1\x15secret", "not a Parquet file"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
@@ -194,7 +209,7 @@ def test_a_later_date_shows_the_order_of_day_and_month(read):
 
 def test_dates_of_unknown_order_need_the_option(read):
     ads, reports = read("a.csv", "text,date\na,03/04/2026\n")
-    assert not ads
+    assert ads == [Ad(text="a")]
     assert "--date-order" in reports[0]
     assert read("a.csv", "text,date\na,03/04/2026\n", Order.MONTH_FIRST)[0][0].posted_at.month == 3
 
@@ -259,3 +274,49 @@ def test_a_damaged_file_never_crashes_a_reader_nor_is_quoted(read, name, at, los
     except AdwatchError as error:
         reports = [str(error)]
     assert not any("Austin" in report or "quiet" in report for report in reports)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "UTF8"])
+@pytest.mark.parametrize(("name", "write"), [("a.jsonl", json_lines), ("a.csv", table)])
+def test_a_file_is_read_in_the_encoding_that_is_named(read, name, write, encoding):
+    assert read(name, write(RECORDS[:1]).encode(encoding), encoding=encoding) == (ADS[:1], [])
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("rot13", "no such encoding"), ("utf-32", "--encoding")])
+def test_a_wrong_encoding_is_named(read, encoding, cause):
+    with pytest.raises(AdwatchError, match=cause):
+        read("a.csv", table(RECORDS), encoding=encoding)
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_wrapper_may_be_larger_than_any_record(read, indent):
+    records = [{"text": f"Room {number} " * 20} for number in range(6000)]
+    ads, reports = read("a.json", json.dumps({"data": records, "total": 6000}, indent=indent))
+    assert ([ad.text for ad in ads], reports) == ([record["text"].strip() for record in records], [])
+
+
+def test_parquet_is_read_with_its_own_types_or_names_the_extra(read, monkeypatch):
+    columns = {
+        "id": [1, 2],
+        "text": [ad.text for ad in ADS],
+        "location": [{"city": "Austin", "state": "TX"}, None],
+        "date": pyarrow.array([1774463400 * 10**9 + 1, None], pyarrow.timestamp("ns")),
+    }
+    pyarrow.parquet.write_table(pyarrow.table(columns), data := io.BytesIO())
+    assert read("a.parquet", data.getvalue()) == (ADS, [])
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(AdwatchError, match=r"adwatch\[parquet]"):
+        read("a.parquet", data.getvalue())
+
+
+def test_a_strict_workbook_is_refused_by_name(read):
+    data = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook([["text"], ["a"]]))) as usual, zipfile.ZipFile(data, "w") as strict:
+        for name in usual.namelist():
+            part = usual.read(name)
+            for kind, path in (b"spreadsheetml", b"main"), (b"officeDocument", b"relationships"):
+                old = b"schemas.openxmlformats.org/%s/2006/%s" % (kind, path)
+                part = part.replace(old, b"purl.oclc.org/ooxml/%s/%s" % (kind, path))
+            strict.writestr(name, part)
+    with pytest.raises(AdwatchError, match="Strict Open XML"):
+        read("a.xlsx", data.getvalue())

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.errors import RejectedRecord
-from adwatch.schemas.parsing import decode_record, parse_ad
 from adwatch.stream.kafka.ingest import message_key
+from adwatch.stream.records.decoding import decode_record
+from adwatch.stream.records.reader import as_record, parse_ad
 from benchmarks.deployment import json_lines, wait_for
 from benchmarks.feeds import generate
 
@@ -64,4 +65,4 @@ def test_a_worker_reads_the_very_ad_that_ingest_read(record):
         ad = parse_ad(record)
     except RejectedRecord:
         return
-    assert parse_ad(decode_record(msgspec.json.encode(ad))) == ad
+    assert parse_ad(decode_record(msgspec.json.encode(as_record(ad)))) == ad

@@ -1,8 +1,8 @@
 from adwatch.models.masking.key import Key
-from adwatch.schemas.parsing import parse_ad
 from adwatch.stream.enrich import Enricher
 from adwatch.stream.linking.linker import Linker
 from adwatch.stream.linking.store import Store
+from adwatch.stream.records.reader import parse_ad
 from benchmarks.deployment import json_lines, wait_for
 from benchmarks.feeds import generate
 

@@ -9,20 +9,19 @@ ADS = list(generate(20))
 OTHER_KEY = "another key, which is just as long as the first"
 
 
-def test_a_newer_schema_stops_either_worker(deployment):
+def test_a_newer_schema_stops_the_link_worker(deployment):
     newer = json.dumps({"schema": 2, "text": "Call 415-555-0187"}).encode()
-    for topic in deployment.names.raw, deployment.names.enriched:
-        deployment.produce(topic, [newer])
-    for stage, worker in [(stage, deployment.worker(stage)) for stage in ("enrich", "link")]:
-        assert worker.wait() == 1
-        assert "[0] offset 0: a message has a newer schema" in worker.log
-        assert "0187" not in worker.log
-        assert deployment.committed(stage) == 0
+    deployment.produce(deployment.names.enriched, [newer])
+    worker = deployment.worker("link")
+    assert worker.wait() == 1
+    assert "[0] offset 0: a message has a newer schema" in worker.log
+    assert "0187" not in worker.log
+    assert deployment.committed("link") == 0
     assert deployment.end(deployment.names.dead) == 0
 
 
 def test_a_mostly_rejected_feed_stops_the_worker_until_the_operator_lets_it_pass(deployment):
-    feed = [b'{"advert": "under the wrong name"}'] * 4 + [b'{"text": "Dinner company with Imogen"}']
+    feed = [b'{"blurb": "under the wrong name"}'] * 4 + [b'{"text": "Dinner company with Imogen"}']
     deployment.produce(deployment.names.raw, feed * 30)
     worker = deployment.worker("enrich")
     assert worker.wait() == 1

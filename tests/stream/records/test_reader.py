@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 
 from adwatch.schemas.ad import MAX_CHARACTERS, MAX_RECORD_BYTES, Ad
 from adwatch.schemas.errors import RejectedRecord
-from adwatch.schemas.parsing import FIELD_OF, decode_record, parse_ad
+from adwatch.stream.records.columns import FIELDS
+from adwatch.stream.records.decoding import decode_record
+from adwatch.stream.records.reader import RecordReader, as_record, parse_ad
 
+NAMES = [*FIELDS, "Description", "location", "seller", "phones", "telegram", "geo", "date", "name", "data", "category"]
 NEW_YEAR = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -53,16 +56,11 @@ def test_text_is_the_same_from_any_system():
     [
         (b'{"id": "secret"}', "no_text"),
         (b'{"text": " \\n", "city": "secret"}', "no_text"),
-        (b'{"text": ["secret"]}', "wrong_type"),
-        (b'{"text": "a", "id": {"secret": 1}}', "wrong_type"),
-        (b'{"text": "a", "id": true}', "wrong_type"),
-        (b'{"text": "a", "date": "secret"}', "bad_date"),
-        (b'{"text": "secret", "phone": "7.03E+09"}', "rounded_number"),
+        (b'{"text": true, "city": "secret"}', "wrong_type"),
         (b'{"text": "secret', "bad_json"),
         (b'{"secret": ' + b"[" * 100_000, "bad_json"),
         (b'["secret"]', "not_an_object"),
         (b'{"text": "secret\xff"}', "bad_encoding"),
-        (b'{"text": "a", "city": "' + b"secret" * 200 + b'"}', "too_long"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
@@ -89,17 +87,43 @@ def test_the_limit_on_bytes_counts_dropped_fields_too():
 
 
 values = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.text("019.eE+", max_size=8),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2),
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text(max_size=8)
+    | st.text("019.eE+", max_size=8)
+    | st.text("[]{}'b,:1 ", max_size=8),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2) | st.sampled_from(NAMES), inner, max_size=2)
+    ),
     max_leaves=3,
 )
 
 
 @settings(max_examples=300)
-@given(st.dictionaries(st.sampled_from(sorted(FIELD_OF)), values, max_size=3))
+@given(st.dictionaries(st.sampled_from(NAMES), values, max_size=3))
 def test_any_record_is_rejected_or_gives_an_ad_that_crosses_kafka_unchanged(record):
     try:
         ad = decode_ad(json.dumps({"body": "a", **record}).encode())
     except RejectedRecord:
         return
-    assert decode_ad(msgspec.json.encode(ad)) == ad
+    assert decode_ad(msgspec.json.encode(as_record(ad))) == ad
+
+
+@pytest.mark.parametrize(
+    ("extra", "field", "cause"),
+    [
+        ({"id": True}, "id", "wrong_type"),
+        ({"date": "secret"}, "posted_at", "bad_date"),
+        ({"date": "03/04/2026"}, "posted_at", "ambiguous_date"),
+        ({"phone": "7.03E+09"}, "phone", "rounded_number"),
+        ({"city": "secret" * 200}, "city", "too_long"),
+        ({"lat": "secret", "lon": 2.5}, "latitude", "wrong_type"),
+    ],
+)
+def test_an_unreadable_side_field_is_reported_and_the_ad_kept(extra, field, cause):
+    unread, record = [], {"text": "a", **extra}
+    reader = RecordReader(on_unread=lambda field, why: unread.append((field, why.cause, "secret" in str(why))))
+    assert reader.read(record, reader.plan(tuple(record))) == Ad(text="a")
+    assert unread == [(field, cause, False)]

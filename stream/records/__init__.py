@@ -1,0 +1,1 @@
+"""Turns a record, from a file, from Kafka or from a program, into an ad. No message here quotes a record."""

@@ -1,0 +1,211 @@
+"""Decides which of a record's columns fill which fields."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.records.basic import BasicStep, basic_steps
+from adwatch.stream.records.nesting import INDEX, STEP
+from adwatch.stream.records.vocabulary import (
+    CONTACT_FIELDS,
+    LONGEST_NAME,
+    Meaning,
+    is_made_of,
+    listed,
+    meaning_of,
+    plain_name,
+    words_in,
+)
+
+# Keys beyond these count only under their basic names.
+MAX_COLUMNS = 1000
+# An age under this name is a person's, whatever the other records hold.
+PERSON_AGE = "person_age"
+# What only adwatch writes.
+OWN_KEYS = ("former_reading", "date_is_estimate")
+# These serve other fields: the state joins the city, and relative dates count from the time of scraping.
+FIELDS = (*(field for field in Ad.__struct_fields__ if field not in OWN_KEYS), "state", "scraped_at")
+_AD_KEYS = frozenset((*Ad.__struct_fields__, PERSON_AGE))
+_FIELD_OF_PLAIN = {plain_name(field): field for field in FIELDS}
+_PATH_MARK = re.compile(rf"[./{STEP}]")
+
+# The columns that the user has named for each field. An empty list means none.
+Chosen = Mapping[str, Sequence[str]]
+
+
+class Column(NamedTuple):
+    """`keys` has one key, or one for each place of a flattened list. A column that the user chose has no `meaning`."""
+
+    name: str
+    keys: tuple[str, ...]
+    meaning: Meaning | None
+
+
+class Plan(NamedTuple):
+    """How to read every record that has the same keys."""
+
+    columns: dict[str, list[Column]]
+    basic: list[BasicStep]
+    # Whether the basic reading takes just these columns, in this order.
+    is_basic: bool
+    # The keys that are worth opening, should they hold objects.
+    openable: frozenset[str]
+    dropped: frozenset[str]
+    # The keys that only a vehicle, an animal or a building has.
+    thing_keys: tuple[str, ...]
+
+    @property
+    def has_body(self) -> bool:
+        return any(not _is_name(column) for field in ("text", "title") for column in self.columns.get(field, ()))
+
+
+def choose(pairs: Iterable[tuple[str, str]]) -> Chosen:
+    chosen: dict[str, list[str]] = {}
+    for name, column in pairs:
+        field = _FIELD_OF_PLAIN.get(plain_name(name))
+        if not field:
+            raise AdwatchError(f"--field {name}=…: an ad has no such field. It has {', '.join(FIELDS)}")
+        columns = chosen.setdefault(field, [])
+        if column.strip() and column not in columns:
+            columns.append(column)
+    return chosen
+
+
+def column_name(key: str) -> str:
+    """A key without its places in lists."""
+    return INDEX.sub("", key)
+
+
+def make_plan(keys: tuple[str, ...], chosen: Chosen, refused: frozenset[str] = frozenset()) -> Plan:
+    """`refused` names columns that only `chosen` may take."""
+    basic = basic_steps(keys)
+    grouped = _group([*keys[:MAX_COLUMNS], *(key for key, _, _ in basic if key not in keys[:MAX_COLUMNS])])
+    picked = {field: [c for name in names for c in _find(grouped, name, field)] for field, names in chosen.items()}
+    if _AD_KEYS.issuperset(keys):  # As `ingest` writes an ad, whatever the columns were called in its file.
+        picked = {field: columns for field, columns in picked.items() if columns or not chosen[field]}
+    spoken_for = refused.union(column.name for columns in picked.values() for column in columns)
+    free = {name: keys for name, keys in grouped.items() if name not in spoken_for}
+    columns = _by_name(free, [key for key, _, _ in basic])
+    if "text" not in columns and "title" not in columns and (wrapper := _wrapper(free)):
+        columns |= _by_name({name: keys for name, keys in free.items() if name.startswith(wrapper)}, [], len(wrapper))
+    if "phone" in picked:  # A handle needs its column's name, to tell which network it is on.
+        named = [column._replace(meaning=_meaning(column.name)) for column in picked["phone"]]
+        picked["handle"] = [column for column in named if column.meaning and column.meaning.field == "handle"]
+    columns = {field: found for field, found in (columns | picked).items() if found}
+
+    taken = {field: [key for column in found for key in column.keys] for field, found in columns.items()}
+    taken_keys = {key for found in taken.values() for key in found}
+    has_text = "text" in columns and not chosen
+    openable = frozenset(key for key in keys[:MAX_COLUMNS] if not has_text or key in taken_keys or _may_lead_on(key))
+    taken_basically = defaultdict(list)
+    for key, field, _ in basic:
+        taken_basically[field].append(key)
+    taken.pop("category", None)
+    is_basic = (
+        taken == taken_basically
+        and not chosen
+        and not any(_may_lead_on(key) for key in openable - taken_keys)
+        and not any(key in keys for key in OWN_KEYS)
+        and all(len(taken.get(field, ())) < 2 for field in CONTACT_FIELDS)
+    )
+    things = listed("words", "thing_columns")
+    thing_keys = tuple(key for key in keys[:MAX_COLUMNS] if "age" in columns and _leaf(key) in things)
+    return Plan(columns, basic, is_basic, openable, frozenset(keys).difference(taken_keys, OWN_KEYS), thing_keys)
+
+
+def names_other_things(name: str) -> bool:
+    """Whether a column is one of prices, ids, images or the like."""
+    return not listed("words", "other").isdisjoint(words_in(name))
+
+
+def _group(keys: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    groups = defaultdict(list)
+    for key in keys:
+        groups[column_name(key)].append(key)
+    # Some exports sort their columns as text, with 10 before 2.
+    return {name: tuple(sorted(keys, key=_indexes)) for name, keys in groups.items()}
+
+
+def _indexes(key: str) -> list[int]:
+    return list(map(int, INDEX.findall(key)))
+
+
+def _by_name(grouped: Mapping[str, tuple[str, ...]], basic: list[str], skip: int = 0) -> dict[str, list[Column]]:
+    """Each field's columns, the best first. `skip` is the length of a wrapper's name."""
+    columns = defaultdict(list)
+    for name, keys in grouped.items():
+        if meaning := _meaning(keys[0][skip:]):
+            columns[meaning.field].append(Column(name, keys, meaning))
+
+    def rank(column: Column) -> tuple[bool, int, Meaning]:
+        assert column.meaning
+        return (
+            column.meaning.last_resort,
+            basic.index(column.name) if column.name in basic else len(basic),
+            column.meaning,
+        )
+
+    if "title" in columns and not all(map(_is_name, columns["title"])):
+        columns["title"] = [column for column in columns["title"] if not _is_name(column)]
+    return {field: sorted(found, key=rank) for field, found in columns.items()}
+
+
+def _is_name(column: Column) -> bool:
+    """Whether a column stands in for the title under a name such as `name`, which may be the poster's."""
+    return bool(column.meaning and column.meaning.field == "title" and column.meaning.last_resort)
+
+
+@lru_cache(maxsize=8192)
+def _meaning(key: str) -> Meaning | None:
+    meaning = meaning_of(plain_name(column_name(key)))
+    if meaning and meaning.field == "age" and _leaf(key).replace(meaning.name, "") in listed("words", "ageing"):
+        return None
+    if meaning and (index := INDEX.search(key)) and meaning.field not in (*CONTACT_FIELDS, "age"):
+        # `description/0/text` is a paragraph of this ad, and `data/0/text` is the text of another.
+        whole_list = meaning_of(plain_name(key[: index.start()]))
+        if not whole_list or (whole_list.field != meaning.field and whole_list.field != "city"):
+            return None
+    return meaning
+
+
+def _wrapper(grouped: Mapping[str, tuple[str, ...]]) -> str | None:
+    """The start of the shortest path that leads to a text or a title, as `payload.` does in `payload.title`."""
+    wrappers = []
+    for name, keys in grouped.items():
+        leaf = _PATH_MARK.split(name)[-1]
+        wrapper, meaning = name.removesuffix(leaf), meaning_of(plain_name(leaf))
+        if wrapper and keys == (name,) and meaning and meaning.field in ("text", "title") and not meaning.last_resort:
+            wrappers.append(wrapper)
+    posters = listed("qualifiers", "poster")
+    fit = (wrapper for wrapper in wrappers if not names_other_things(wrapper) and posters.isdisjoint(words_in(wrapper)))
+    return min(fit, key=lambda wrapper: len(_PATH_MARK.findall(wrapper)), default=None)
+
+
+def _find(grouped: Mapping[str, tuple[str, ...]], wanted: str, field: str) -> list[Column]:
+    """The column that the user means, or else the columns inside the object that they mean."""
+    every = [(name, keys) for name, keys in grouped.items()]
+    every += [(key, (key,)) for name, keys in grouped.items() for key in keys if key != name]
+    for spell in (lambda name: name.replace(STEP, ".")), plain_name:
+        if found := [Column(name, keys, None) for name, keys in every if spell(name) == spell(wanted) != ""]:
+            return found
+    inside = [
+        Column(name, keys, None)
+        for name, keys in grouped.items()
+        if any(plain_name(name[: mark.start()]) == plain_name(wanted) for mark in _PATH_MARK.finditer(name))
+    ]
+    named = [column for column in inside if (meaning := meaning_of(_leaf(column.name))) and meaning.field == field]
+    return named or inside
+
+
+def _leaf(key: str) -> str:
+    return plain_name(_PATH_MARK.split(key)[-1])
+
+
+def _may_lead_on(key: str) -> bool:
+    """Whether a key could be the start of a field's name, as `seller` is of `seller.phone`."""
+    name = plain_name(key)
+    return 0 < len(name) <= LONGEST_NAME and is_made_of(name, None)
