@@ -59,8 +59,7 @@ def parse_date(value: object, order: Order | None = None) -> datetime:
 
 def parse_basic_date(value: object, order: Order | None) -> tuple[datetime, bool]:
     """The moment as stores of format 1 have it, and whether `parse_date` is sure to agree."""
-    moment = _in_utc(value, order)
-    return moment, not (isinstance(value, str) and value[-1] != "Z" and _NAMED_OFFSET.search(value))
+    return _in_utc(value, order), not (isinstance(value, str) and value[-1] != "Z" and _NAMED_OFFSET.search(value))
 
 
 def bad_date() -> UnreadField:

@@ -17,7 +17,8 @@ from adwatch.schemas.ad import Ad
 from adwatch.schemas.dates import Order, shown_order
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
 from adwatch.stream.files.batches import as_they_come, in_batches
-from adwatch.stream.files.formats import check_encoding, read_entries, read_pages
+from adwatch.stream.files.formats import check_encoding, read_entries
+from adwatch.stream.files.json_values import read_json_lines
 from adwatch.stream.files.lines import Entry, UnreadableFile
 from adwatch.stream.files.objects import entries_of
 from adwatch.stream.files.sample import Sample, first_arrivals, first_entries
@@ -73,10 +74,12 @@ class Feed:
         self._finished_bytes = 0
         for path in filter(lambda path: not _is_pipe(path), files):
             with _named_errors(str(path)), path.open("rb") as file:
-                self._survey(str(path), first_entries(self._entries(file, path))[0])
+                self.samples[str(path)] = Sample.of(first_entries(self._entries(file, path))[0], self._chosen)
         self.total_bytes = None if any(map(_is_pipe, files)) else sum(path.stat().st_size for path in files)
         if self.total_bytes is not None:
             self._check_chosen()
+        for name in self.samples:
+            self._check_dropped(name)
 
     def __iter__(self) -> Iterator[Ad]:
         return (ad for ad, _ in self._read_files())
@@ -97,7 +100,7 @@ class Feed:
     def from_lines(self, name: str, lines: Iterable[bytes]) -> Iterator[Ad]:
         """The ads in JSON Lines from elsewhere, such as a growing file, each as soon as its line arrives."""
         text = (line.decode(self.encoding, "surrogateescape") for line in lines)
-        return (ad for ad, _ in self._read_once(name, read_pages(text, self._finder), first_arrivals))
+        return (ad for ad, _ in self._read_once(name, read_json_lines(text, self._finder.is_ad), first_arrivals))
 
     def from_records(self, records: Iterable[Record | Ad]) -> Iterator[Ad]:
         """The ads in a program's own records."""
@@ -116,15 +119,15 @@ class Feed:
     def _entries(self, file: io.BufferedReader, path: Path) -> Iterator[Entry]:
         return read_entries(file, Path("-.jsonl") if path == STANDARD_INPUT else path, self._finder, self.encoding)
 
-    def _survey(self, name: str, top: list[Entry]) -> None:
-        sample = self.samples[name] = Sample.of(top, self._chosen)
+    def _check_dropped(self, name: str) -> None:
+        sample = self.samples[name]
         if self._checked:
             sample.check(name)
             if columns := sample.survey.describe():
                 self._note(f"{name}: {columns}")
 
     def _check_chosen(self) -> None:
-        """A mistyped column would lose the field, and silence the check on it."""
+        """A mistyped column would lose the field."""
         samples = [sample for sample in self.samples.values() if sample.records]
         for field, column in ((field, column) for field, columns in self._chosen.items() for column in columns):
             if samples and not any(sample.has(field, column) for sample in samples):
@@ -160,8 +163,10 @@ class Feed:
         """For what can't be read twice, the sample is taken on the way."""
         with _named_errors(name):
             top, rest = take_first(entries)
-        self._survey(name, top)
-        sample = self.samples[name]
+        sample = self.samples[name] = Sample.of(top, self._chosen)
+        if take_first is first_entries:  # A pipe's first records may be too few to show every column.
+            self._check_chosen()
+        self._check_dropped(name)
         reader = sample.reader(self._date_order, partial(_order_of, sample.records, sample.reader(None)))
         yield from self._parse(name, chain(top, rest), reader, None, labels)
 
@@ -172,20 +177,20 @@ class Feed:
         reader.on_unread = self._keep_without
         sample = self.samples[name].records
         guard = Guard(reader, lambda line: self._report_here(line, self._note), sample)
-        rejected_before, unnoted_from = self.rejected, self.accepted + len(sample)
+        many_rejected, unnoted_from = self.rejected + MANY_REJECTED, self.accepted + len(sample)
         try:
             for self._place, record in entries:
-                if self.rejected - rejected_before >= MANY_REJECTED:
-                    self._check_for_bomb(self.rejected - rejected_before)
+                if self.rejected >= many_rejected:
+                    self._check_for_bomb(self.rejected - many_rejected + MANY_REJECTED)
                 if isinstance(record, RejectedRecord):
                     self.reject(record)
                     continue
-                shown = without_labels(record, labels) if labels else record
-                plan = reader.plan(tuple(shown))
-                if not plan.is_basic and self.accepted >= unnoted_from:
-                    reader.note_age(shown, plan)
+                unlabelled = without_labels(record, labels) if labels else record
+                plan = reader.plan(tuple(unlabelled))
+                if plan.may_have_age and self.accepted >= unnoted_from:
+                    reader.note_age(unlabelled, plan)
                 try:
-                    ad = guard.read(shown, plan, now)
+                    ad = guard.read(unlabelled, plan, now)
                 except RejectedRecord as rejection:
                     self.reject(rejection)
                 else:
@@ -193,7 +198,7 @@ class Feed:
                     yield ad, record
         except UnreadableFile as error:
             self.reject(RejectedRecord("unreadable", f"nothing after this could be read: {error}"))
-        for field, count in Counter(self._unread).items():
+        for field, count in self._unread.items():
             self._report(f"{name}: {count:,} {'ad was' if count == 1 else 'ads were'} kept without {field}")
 
     def _keep_without(self, field: str, why: RejectedRecord) -> None:

@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -12,8 +12,8 @@ from adwatch.schemas.ad import MAX_RECORD_BYTES
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
 from adwatch.stream.files.compressed import Unpacked
 from adwatch.stream.files.delimited import read_delimited
-from adwatch.stream.files.json_values import inner_entries, read_json_values, unwrap
-from adwatch.stream.files.lines import Entry, UnreadableFile, bounded_lines, read_json_lines
+from adwatch.stream.files.json_values import read_json_lines, read_json_values
+from adwatch.stream.files.lines import Entry, UnreadableFile, bounded_lines
 from adwatch.stream.files.parquet import read_parquet
 from adwatch.stream.records.reader import RecordReader
 
@@ -22,7 +22,7 @@ _UNPACKED_AT_ONCE = 64 * 1024
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _ARRAY_OF_OBJECTS = re.compile(r"\s*\[[\s\[\]]*(\{|\]\s*$)")
-_LATER_ARRAY = re.compile(r"^\[\s*\{", re.MULTILINE)
+_LATER_JSON = re.compile(r"^(?:\[\s*\{|\{\s*$)", re.MULTILINE)
 _BLANK_LINES = 50
 _NESTED = re.compile(r'":\s*(?:\[\s*)?[\[{]')
 
@@ -54,18 +54,6 @@ def read_entries(file: io.BufferedReader, path: Path, reader: RecordReader, enco
     return _read_text(file, suffix, reader, encoding)
 
 
-def read_pages(lines: Iterable[str] | Iterable[bytes], reader: RecordReader) -> Iterator[Entry]:
-    """JSON Lines, in which a line may also be a page of many ads."""
-    is_first, is_ad = True, reader.is_ad
-    for entry in read_json_lines(lines):
-        record = entry[1]
-        if isinstance(record, dict) and (inner := unwrap(record, is_ad, is_first)) is not None:
-            yield from inner_entries(f"line {entry[0]}", inner)
-        else:
-            yield entry
-        is_first = False
-
-
 def _read_packed(file: IO[bytes], suffix: str, reader: RecordReader, encoding: str) -> Iterator[Entry]:
     unpacked = Unpacked(file)
     for place, record in _read_text(io.BufferedReader(unpacked, _UNPACKED_AT_ONCE), suffix, reader, encoding):
@@ -82,8 +70,8 @@ def _read_text(file: io.BufferedReader, suffix: str, reader: RecordReader, encod
         try:
             if _ARRAY_OF_OBJECTS.match(start) or (suffix == ".json" and start.startswith("[")):
                 yield from read_json_values(text, reader.is_ad)
-            elif suffix == ".json" and not start.startswith("{") and _LATER_ARRAY.search(start):
-                raise UnreadableFile("there is text before the JSON array, such as a comment. Remove it")
+            elif suffix == ".json" and not start.startswith("{") and _LATER_JSON.search(start):
+                raise UnreadableFile("there is text before the JSON, such as a comment. Remove it")
             elif suffix in _JSON_SUFFIXES or (start.startswith("{") and suffix not in _TABLE_SUFFIXES):
                 yield from _read_objects(text, reader)
             else:
@@ -102,4 +90,4 @@ def _read_objects(text: IO[str], reader: RecordReader) -> Iterator[Entry]:
     is_open = first.endswith(("{", "[", ",")) and first.count("{") > first.count("}")
     if first.startswith("{") and (is_long or is_open):
         return read_json_values(text, reader.is_ad, "".join(top))
-    return read_pages(chain(top[:-1], bounded_lines(text, top[-1])), reader)
+    return read_json_lines(chain(top[:-1], bounded_lines(text, top[-1])), reader.is_ad)

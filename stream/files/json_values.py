@@ -1,14 +1,14 @@
-"""Reads JSON arrays, and objects over several lines, record by record. It goes on after a broken record."""
+"""Reads JSON Lines, arrays, and objects over several lines, record by record. It goes on after a broken record."""
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
 from adwatch.schemas.ad import MAX_RECORD_BYTES
 from adwatch.schemas.errors import RejectedRecord
-from adwatch.stream.files.lines import Entry, UnreadableFile, check_skipped
-from adwatch.stream.records.decoding import LENIENT_JSON, Record, checked_bytes, not_an_object, too_large
+from adwatch.stream.files.lines import Entry, UnreadableFile, check_empty, check_skipped
+from adwatch.stream.records.decoding import LENIENT_JSON, Record, checked_bytes, decode_record, not_an_object, too_large
 from adwatch.stream.records.wrappers import wrapped_records
 
 # An object that wraps a file's ads is held in memory, at about five times its size.
@@ -17,7 +17,7 @@ MAX_WRAPPER_CHARACTERS = 128 * 1024 * 1024
 # Brackets are passed over, so that arrays may follow or hold one another, as a scraper's later runs leave them.
 _NEXT_VALUE = re.compile(r"[^ \t\n,\[\]]")
 # Inside a string, a quote would be escaped.
-_NEXT_OBJECT = re.compile(r'[,\n]\s{0,200}(?=\{\s{0,200}")')
+_NEXT_OBJECT = re.compile(r'[,\n\[]\s{0,200}(?=\{\s{0,200}")')
 _LONGEST_MATCH = 500
 # The surrogates that stand for no undecoded byte.
 _HALF_AN_EMOJI = re.compile("[\ud800-\udc7f\udd00-\udfff]")
@@ -93,22 +93,44 @@ def read_json_values(file: IO[str], is_ad: IsAd, start: str = "") -> Iterator[En
             _skip_broken_record(window, is_ad)
             continue
         value, source = taken
-        if isinstance(value, dict) and (inner := unwrap(value, is_ad, is_first=number == 1)) is not None:
-            yield from inner_entries(place, inner)
+        is_usual = type(value) is dict and number > 1 and "text" in value
+        if is_usual and len(source) <= MAX_RECORD_BYTES and source.isascii():
+            yield place, value
+        elif isinstance(value, dict) and (inner := _unwrap(value, is_ad, is_first=number == 1)) is not None:
+            yield from _inner_entries(place, inner)
         else:
             yield place, _checked(value, source)
     if is_array and not window.text.rstrip().endswith("]") and window.text.strip():
         yield window.line, RejectedRecord("cut_short", "the array is not closed: the file may have been cut short")
 
 
-def unwrap(record: Record, is_ad: IsAd, is_first: bool) -> list[Any] | None:
+def read_json_lines(lines: Iterable[str], is_ad: IsAd) -> Iterator[Entry]:
+    """The record on each line that isn't blank, or the many on a page of results, as soon as the line arrives."""
+    last = 0
+    for number, line in enumerate(lines, 1):
+        if (line.isspace() or not line) and len(line) <= MAX_RECORD_BYTES:
+            check_empty(number - last)
+            continue
+        try:
+            record = decode_record(line)
+        except RejectedRecord as rejection:
+            yield number, rejection
+        else:
+            if (last and "text" in record) or (inner := _unwrap(record, is_ad, is_first=not last)) is None:
+                yield number, record
+            else:
+                yield from _inner_entries(f"line {number}", inner)
+        last = number
+
+
+def _unwrap(record: Record, is_ad: IsAd, is_first: bool) -> list[Any] | None:
     """The records in a wrapper. Only a file's first value may have a text of its own and still be one."""
-    if not is_first and (type(record.get("text")) is str or type(record.get("title")) is str):
+    if not is_first and (type(record.get("title")) is str or is_ad(record)):
         return None
     return wrapped_records(record, is_ad)
 
 
-def inner_entries(place: str, values: list[Any]) -> Iterator[Entry]:
+def _inner_entries(place: str, values: list[Any]) -> Iterator[Entry]:
     for number, value in enumerate(values, 1):
         source = _HALF_AN_EMOJI.sub("?", json.dumps(value, ensure_ascii=False))
         yield f"{place}, ad {number}", _checked(value, source)

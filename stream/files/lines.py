@@ -1,11 +1,11 @@
-"""Reads text line by line in bounded memory, and JSON Lines from any source of lines."""
+"""Reads text line by line in bounded memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import IO
 
 from adwatch.schemas.ad import MAX_RECORD_BYTES
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
-from adwatch.stream.records.decoding import Record, decode_record
+from adwatch.stream.records.decoding import Record
 
 # A record, or why it can't be used, with its place: a line number, or words such as "sheet 2, row 7".
 Entry = tuple[int | str, Record | RejectedRecord]
@@ -43,18 +43,3 @@ def bounded_lines(text: IO[str], first: str = "") -> Iterator[str]:
             skipped += len(line)
             check_skipped(skipped)
         line = text.readline(MAX_RECORD_BYTES + 1)
-
-
-def read_json_lines(lines: Iterable[str] | Iterable[bytes]) -> Iterator[Entry]:
-    """One entry for each line that isn't blank, as soon as the line arrives."""
-    last = 0
-    for number, line in enumerate(lines, 1):
-        assert isinstance(line, str | bytes)
-        if len(line) <= MAX_RECORD_BYTES and (not line or line.isspace()):
-            check_empty(number - last)
-            continue
-        last = number
-        try:
-            yield number, decode_record(line)
-        except RejectedRecord as rejection:
-            yield number, rejection

@@ -40,16 +40,13 @@ class Sample(NamedTuple):
                 for field, columns in chosen.items()
                 if not columns or field not in usual or any(_has(records, field, column) for column in columns)
             }
-        survey = Survey(RecordReader(chosen), records)
+        survey = Survey(_with_ages(RecordReader(chosen), records), records)
         if false_ids := frozenset(survey.false_ids()):
-            survey = Survey(RecordReader(chosen, refused=false_ids), records)
+            survey = Survey(_with_ages(RecordReader(chosen, refused=false_ids), records), records)
         return cls(records, chosen, false_ids, survey)
 
     def reader(self, order: Order | None, find_order: Callable[[], Order | None] | None = None) -> RecordReader:
-        reader = RecordReader(self.chosen, order, find_order=find_order, refused=self.false_ids)
-        for record in self.records:
-            reader.note_age(record, reader.plan(tuple(record)))
-        return reader
+        return _with_ages(RecordReader(self.chosen, order, find_order=find_order, refused=self.false_ids), self.records)
 
     def has(self, field: str, column: str) -> bool:
         return _has(self.records, field, column)
@@ -97,6 +94,12 @@ def first_arrivals(entries: Iterator[Entry]) -> tuple[list[Entry], Iterator[Entr
         raise arrived[0]
     top = [entry for entry in arrived if not isinstance(entry, BaseException)]
     return top, later(chain(arrived[len(top) :], iter(queue.get, None)))
+
+
+def _with_ages(reader: RecordReader, records: list[Record]) -> RecordReader:
+    for record in records:
+        reader.note_age(record, reader.plan(tuple(record)))
+    return reader
 
 
 def _has(records: list[Record], field: str, column: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from adwatch.stream.records.vocabulary import listed, words_in
 
@@ -16,6 +17,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _ROUGH_AGE = re.compile(r"\D*\d0'?s|\d\d \w{1,3} \d\d")
 
 
+@lru_cache(maxsize=1024)
 def years_in(written: str) -> int | None:
     """The number in `23`, `23 años` or `Age: 23`, and the top of a range. None for `3 days`, or with no number."""
     numbers = _NUMBER.findall(written[:100])

@@ -6,6 +6,7 @@ know each ad, and each erased one, by a digest of this reading, so it may not ch
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from adwatch.schemas.ad import MAX_CHARACTERS, Ad, FormerReading
@@ -35,6 +36,7 @@ BASIC_FIELDS: dict[str, tuple[ValueReader, tuple[str, ...]]] = {
     "image_hashes": (read_hashes, ("imagehashes",)),
 }
 _STEP_OF = {name: (field, read) for field, (read, names) in BASIC_FIELDS.items() for name in names}
+_basic_values = attrgetter(*BASIC_FIELDS)
 _RANK = {name: rank for rank, name in enumerate(_STEP_OF)}
 # How a list, an object or bytes start, where a program has printed one into a cell.
 LITERAL_STARTS = ("[", "{", "b'", 'b"')
@@ -69,11 +71,13 @@ def read_basic(record: Record, steps: list[BasicStep], order: Order | None) -> t
     return Ad(**fields), is_whole
 
 
-def differences(basic: Ad, fields: dict[str, Any]) -> FormerReading:
+def differences(basic: Ad, ad: Ad) -> FormerReading:
     """What the basic reading holds wherever a fuller one differs."""
-    pairs = ((field, getattr(basic, field)) for field in BASIC_FIELDS)
+    before, now = _basic_values(basic), _basic_values(ad)
+    if before == now:
+        return ()
     return tuple(
         (field, value.isoformat() if isinstance(value, datetime) else "" if value is None else value)
-        for field, value in pairs
-        if (value or None) != (fields.get(field) or None)
+        for field, value, other in zip(BASIC_FIELDS, before, now, strict=True)
+        if value != other
     )

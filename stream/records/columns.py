@@ -50,8 +50,10 @@ class Plan(NamedTuple):
 
     columns: dict[str, list[Column]]
     basic: list[BasicStep]
-    # Whether the basic reading takes just these columns, in this order.
+    # The fields of the basic reading, if it takes the right columns for all. And whether it leaves nothing to read.
+    basic_fields: frozenset[str]
     is_basic: bool
+    may_have_age: bool
     # The keys that are worth opening, should they hold objects.
     openable: frozenset[str]
     dropped: frozenset[str]
@@ -104,17 +106,26 @@ def make_plan(keys: tuple[str, ...], chosen: Chosen, refused: frozenset[str] = f
     taken_basically = defaultdict(list)
     for key, field, _ in basic:
         taken_basically[field].append(key)
-    taken.pop("category", None)
-    is_basic = (
-        taken == taken_basically
-        and not chosen
-        and not any(_may_lead_on(key) for key in openable - taken_keys)
-        and not any(key in keys for key in OWN_KEYS)
-        and all(len(taken.get(field, ())) < 2 for field in CONTACT_FIELDS)
+    # The basic reading stops at a field's first column, where every column of contacts counts.
+    joined = {field for field in CONTACT_FIELDS if len(taken.get(field, ())) > 1}
+    same = (
+        frozenset(field for field, found in taken_basically.items() if taken.get(field) == found) - joined - {*picked}
+    )
+    may_nest = "text" not in columns or any(map(_may_lead_on, openable - taken_keys))
+    is_basic = same == taken_basically.keys() == taken.keys() - {"category", "scraped_at"} and not (
+        may_nest or chosen or len(basic) > len(same) or any(key in keys for key in OWN_KEYS)
     )
     things = listed("words", "thing_columns")
-    thing_keys = tuple(key for key in keys[:MAX_COLUMNS] if "age" in columns and _leaf(key) in things)
-    return Plan(columns, basic, is_basic, openable, frozenset(keys).difference(taken_keys, OWN_KEYS), thing_keys)
+    return Plan(
+        columns,
+        basic,
+        basic_fields=same if same == taken_basically.keys() else frozenset(),
+        is_basic=is_basic,
+        may_have_age=may_nest or "age" in columns or any(_leaf(key) in listed("qualifiers", "any") for key in openable),
+        openable=openable,
+        dropped=frozenset(keys).difference(taken_keys, OWN_KEYS),
+        thing_keys=tuple(key for key in keys[:MAX_COLUMNS] if "age" in columns and _leaf(key) in things),
+    )
 
 
 def names_other_things(name: str) -> bool:

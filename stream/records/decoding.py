@@ -19,13 +19,14 @@ LENIENT_JSON = json.JSONDecoder(strict=False)
 
 def decode_record(data: bytes | str) -> Record:
     """One JSON object."""
-    encoded = checked_bytes(data)
+    if len(data) > MAX_RECORD_BYTES or not data.isascii():
+        data = checked_bytes(data)
     try:
         try:
-            record = _decode_json(encoded)
+            record = _decode_json(data)
         except msgspec.DecodeError:
             # Scrapers that write an array by hand leave a comma after each line.
-            record = LENIENT_JSON.decode(encoded.decode("utf-8-sig").rstrip().removesuffix(","))
+            record = LENIENT_JSON.decode(checked_bytes(data).decode("utf-8-sig").rstrip().removesuffix(","))
     except UnicodeError:
         raise bad_encoding() from None
     except (ValueError, RecursionError):

@@ -1,6 +1,7 @@
 """Reads each field from the values of one column. An empty result lets the field's next column speak."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,7 @@ _USER_NAME = re.compile(r"(?=.*(?:\d|\w[_.@-]\w))\S+")
 _NO_ACCOUNT = re.compile(r"-\d+|[0\W]+")
 _HANDLE = re.compile(r"@?[^\W\d][\w.]{2,}")
 _DEGREES = re.compile(r"-?\d{1,3}\.\d+")
+_AS_TYPED = str.maketrans(",−", ".-", "°")
 _TITLE_WORDS = 3
 
 FieldReader = Callable[[list[Any], str, Column], Any]
@@ -31,7 +33,10 @@ def _text(values: list[Any], field: str, column: Column) -> str:
 
 
 def _first_label(values: list[Any], field: str, column: Column) -> str | None:
-    return next(filter(None, (read_label(value, field) for value in values)), None)
+    for value in values:
+        if label := read_label(value, field):
+            return label
+    return None
 
 
 def _id(values: list[Any], field: str, column: Column) -> str | None:
@@ -94,7 +99,7 @@ def _degrees(values: list[Any], field: str, column: Column) -> list[float]:
     """In a list, since 0 is a value."""
     written = _first_label(values, field, column)
     try:
-        degrees = [float(written.replace(",", "."))] if written else []
+        degrees = [float(unicodedata.normalize("NFKC", written).translate(_AS_TYPED))] if written else []
         if all(abs(value) <= (90 if field == "latitude" else 180) for value in degrees):
             return degrees
     except ValueError:
@@ -105,7 +110,8 @@ def _degrees(values: list[Any], field: str, column: Column) -> list[float]:
 def _pair_of_degrees(values: list[Any], field: str, column: Column) -> list[float]:
     """Latitude, then longitude. GeoJSON, which holds a list of numbers under `coordinates`, has them the other way."""
     pair = [float(number) for value in values for number in _DEGREES.findall(str(value)[:100])]
-    if len(values) == 2 and plain_name(column.name).endswith("coordinates"):
+    is_list = len(values) == 2 or str(values[0]).startswith("[")
+    if is_list and plain_name(column.name).endswith("coordinates"):
         pair.reverse()
     return pair if len(pair) == 2 and abs(pair[0]) <= 90 and abs(pair[1]) <= 180 else []
 

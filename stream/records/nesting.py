@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from adwatch.stream.records.basic import LITERAL_STARTS
@@ -15,7 +15,8 @@ STEP = "\x1f"
 MAX_DEPTH = 8
 # A place in a list: `phones/0`, `phones.0.number` or `phones[0]`.
 INDEX = re.compile(rf"[./{STEP}\[](\d{{1,4}})\]?(?=$|[./{STEP}\[])")
-_LITERAL = re.compile(r"""\[\s*(?:[ub]?['"]|\{|\]$|[\d.,\s-]*\]$)|\{\s*(?:u?['"]|\}$)|b['"]""")
+_LITERAL = re.compile(r"""\[\s*(?:[ub]?['"]|\{|\]$)|\{\s*(?:u?['"]|\}$)|b['"]""")
+_CONTAINERS = (dict, list, tuple)
 _NAME_KEYS = ("key", "name", "label")
 
 # Python warns of an odd escape in a literal, and quotes it.
@@ -44,14 +45,21 @@ def items_in(value: Any, depth: int = 0) -> list[Any]:
     return [] if value is None or value != value else [value]
 
 
-def flatten(record: Record, only: Container[str] | None = None) -> dict[str, Any]:
-    """The record with a column for each value inside an object. With `only`, other keys' values stay whole."""
+def flatten(record: Record, openable: Iterable[str]) -> Record:
+    """The record with a column for each value inside those keys' objects. With no object, it is the same record."""
+    nested = {
+        key
+        for key in openable
+        if (value.startswith(("{", "[")) if type(value := record[key]) is str else isinstance(value, _CONTAINERS))
+    }
+    if not nested:
+        return record
     flat: dict[str, Any] = {}
     for key, value in record.items():
-        if (only is not None and key not in only) or (type(value) is str and not value.startswith(("{", "["))):
-            flat[key] = value
-        else:
+        if key in nested:
             flat.update(_columns(key, value, 0))
+        else:
+            flat[key] = value
     return flat
 
 
@@ -86,7 +94,7 @@ def _is_text_as_written(path: str, inner: Any) -> bool:
     """A poster may write what looks like an object. It is one only if it has a text of its own."""
     if _field_of(path) not in ("text", "title"):
         return False
-    return not isinstance(inner, dict) or not any(_field_of(f"{path}{key}") for key in inner)
+    return not isinstance(inner, dict) or all(_field_of(f"{path}{key}") != _field_of(path) for key in inner)
 
 
 def _field_of(path: str) -> str | None:

@@ -1,8 +1,6 @@
 """Turns records into ads. A field that can't be read is left out and reported, and only a bad text costs the ad."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Set
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from typing import Any
@@ -10,14 +8,14 @@ from typing import Any
 import msgspec
 
 from adwatch.schemas.ad import MAX_CHARACTERS, Ad, FormerReading
-from adwatch.schemas.dates import AmbiguousDate, Order, parse_date
+from adwatch.schemas.dates import AmbiguousDate, Order
 from adwatch.schemas.errors import RejectedRecord, UnreadField
 from adwatch.stream.records.ages import ADULT, OLDEST, YOUNGEST, AgeColumn, years_in
 from adwatch.stream.records.basic import differences, read_basic
 from adwatch.stream.records.columns import PERSON_AGE, Chosen, Column, Plan, make_plan
 from adwatch.stream.records.decoding import Record
-from adwatch.stream.records.fields import READERS
-from adwatch.stream.records.nesting import flatten, items_in
+from adwatch.stream.records.nesting import flatten
+from adwatch.stream.records.row import Row
 from adwatch.stream.records.scalars import MAX_LABEL_CHARACTERS, too_long
 from adwatch.stream.records.shown import field_option, shown
 from adwatch.stream.records.vocabulary import listed, plain_name, words_in
@@ -25,7 +23,8 @@ from adwatch.stream.records.worded_dates import read_date
 
 # A feed's records have few different sets of keys, and few sources.
 _REMEMBERED = 1024
-_LABELS = ("id", "city", "source", "country", "url", "account", "image_hashes")
+_NO_AD = Ad()
+_SIMPLE_FIELDS = ("text", "title", "id", "city", "source", "country", "url", "account", "image_hashes")
 _STATE_CODE_LETTERS = 3
 
 # Told of each field that an ad is kept without, and why.
@@ -56,83 +55,92 @@ class RecordReader:
 
     def read(self, record: Record, plan: Plan, now: datetime | None = None) -> Ad:
         """Relative dates count from the record's own time of scraping, else from `now`, else from the present."""
-        basic, is_whole = read_basic(record, plan.basic, self.order)
+        basic, is_whole = read_basic(record, plan.basic, self.order) if plan.basic else (None, False)
         if basic and is_whole and plan.is_basic:
             return basic
         order, row = self.order, self.row(record, plan)
-        fields = self._fields(row, now)
+        if basic and is_whole and plan.basic_fields and row.plan.basic_fields == plan.basic_fields:
+            fields = self._fields(row, row.plan.columns.keys() - plan.basic_fields, basic, now)
+            ad = msgspec.structs.replace(basic, **fields)
+        else:
+            ad = Ad(**self._fields(row, row.plan.columns.keys(), _NO_AD, now))
+        if "former_reading" in record:
+            return _with_own_keys(ad, record)
         if self.order != order:
             basic, _ = read_basic(record, plan.basic, self.order)
-        former = _former_reading(record) or (differences(basic, fields) if basic else ())
-        return Ad(**fields, former_reading=former)
+        if basic and (former := differences(basic, ad)):
+            ad = msgspec.structs.replace(ad, former_reading=former)
+        return _with_own_keys(ad, record) if "date_is_estimate" in record else ad
 
-    def row(self, record: Record, plan: Plan | None = None) -> "Row":
+    def row(self, record: Record, plan: Plan | None = None) -> Row:
         """The record in columns. Without its plan, dropped objects are opened too."""
-        flat = flatten(record, plan.openable if plan else None)
-        return Row(flat, self.plan(tuple(flat)))
+        flat = flatten(record, plan.openable if plan else record)
+        return Row(flat, plan if plan and flat is record else self.plan(tuple(flat)))
 
     def is_ad(self, record: Record) -> bool:
         plan = self.plan(tuple(record))
-        return bool(self.row(record, plan).plan.has_body)
+        texts = (record[key] for column in plan.columns.get("text", ()) for key in column.keys)
+        return any(type(text) is str for text in texts) or self.row(record, plan).plan.has_body
 
     def note_age(self, record: Record, plan: Plan) -> None:
         """Adds to what is known of the record's `age` column. The more records are noted before reading, the better."""
-        if plan.is_basic:
-            return
-        row = self.row(record, plan)
-        for column, written in row.values("age"):
-            if not _is_of_a_person(column) and not row.is_of_a_thing():
-                self._age_column(column.name, row.first("source")).add(written)
+        if plan.may_have_age:
+            row = self.row(record, plan)
+            for column, written in row.values("age"):
+                if not _is_of_a_person(column) and not row.is_of_a_thing():
+                    self._age_column(column.name, row.first("source")).add(written)
 
-    def _fields(self, row: "Row", now: datetime | None) -> dict[str, Any]:
-        fields = {"text": row.first("text") or "", "title": row.first("title") or ""}
-        why = row.unread.get("text") or row.unread.get("title")
-        if why and (why.cause == "too_long" or not (fields["text"] or fields["title"])):
-            raise why
-        if not (length := len(fields["text"]) + len(fields["title"])):
-            raise RejectedRecord("no_text", "the ad has no text, description, body or title")
-        if length > MAX_CHARACTERS:
-            raise too_long()
-        columns = row.plan.columns
-        fields |= {field: value for field in _LABELS if field in columns and (value := row.first(field))}
-        if "url" not in fields and fields.get("id", "").startswith(("http://", "https://")):
+    def _fields(self, row: Row, wanted: Set[str], known: Ad, now: datetime | None) -> dict[str, Any]:
+        """What the columns of the `wanted` fields add to what is `known`."""
+        fields = {field: value for field in _SIMPLE_FIELDS if field in wanted and (value := row.first(field))}
+        if "text" in wanted or "title" in wanted or known is _NO_AD:
+            _check_body(len(fields.get("text", known.text)) + len(fields.get("title", known.title)), row)
+        if "id" in fields and "url" not in fields and fields["id"].startswith(("http://", "https://")):
             fields["url"] = fields["id"]
-        fields["city"] = _with_state(fields.get("city"), [state for _, state in row.values("state")])
-        fields["phone"], fields["email"] = row.joined("phone", "handle"), row.joined("email")
-        fields["latitude"], fields["longitude"] = row.coordinates()
-        fields["posted_at"], fields["date_is_estimate"] = self._date(row, now)
-        fields["age"] = self._age(row, fields.get("source"))
+        if "state" in wanted:
+            fields["city"] = _with_state(fields.get("city", known.city), [state for _, state in row.values("state")])
+        if "phone" in wanted or "handle" in wanted:
+            fields["phone"] = row.joined("phone", "handle")
+        if "email" in wanted:
+            fields["email"] = row.joined("email")
+        if "latitude" in wanted or "coordinates" in wanted:
+            fields["latitude"], fields["longitude"] = row.coordinates()
+        if "posted_at" in wanted:
+            fields["posted_at"], fields["date_is_estimate"] = self._date(row, now)
+        if "age" in wanted:
+            fields["age"] = self.age_in(row, fields.get("source", known.source))
         for field, why in row.unread.items():
             if field in Ad.__struct_fields__ and (not fields.get(field) or field in ("phone", "email")):
                 self.on_unread(field, why)
         return fields
 
-    def _date(self, row: "Row", now: datetime | None) -> tuple[datetime | None, bool]:
+    def _date(self, row: Row, now: datetime | None) -> tuple[datetime | None, bool]:
+        def present() -> datetime:
+            return row.scraped_at(self.order) or now or datetime.now(UTC).replace(microsecond=0)
+
         for _, written in row.values("posted_at"):
-            now = row.scraped_at(self.order) or now or datetime.now(UTC).replace(microsecond=0)
             try:
                 try:
-                    moment, is_estimate = read_date(written, self.order, now)
+                    return read_date(written, self.order, present)
                 except AmbiguousDate:
                     if not self.find_order:
                         raise
                     self.order, self.find_order = self.find_order(), None
-                    moment, is_estimate = read_date(written, self.order, now)
-                return moment, is_estimate or row.record.get("date_is_estimate") is True
+                    return read_date(written, self.order, present)
             except RejectedRecord as why:
                 row.unread.setdefault("posted_at", why)
                 if isinstance(why, AmbiguousDate):  # An option mends it, so no lesser column stands in.
                     break
         return None, False
 
-    def _age(self, row: "Row", source: str | None) -> int | None:
-        for column, written in sorted(row.values("age"), key=lambda pair: not _is_of_a_person(pair[0])):
-            years = years_in(written)
-            if not years or years > OLDEST:
-                continue
-            if _is_of_a_person(column):
+    def age_in(self, row: Row, source: str | None) -> int | None:
+        """The age that a form states for a person."""
+        stated = [(column, years) for column, written in row.values("age") if (years := years_in(written))]
+        for column, years in stated:
+            if _is_of_a_person(column) and years <= OLDEST:
                 return years
-            if years < YOUNGEST or row.is_of_a_thing():
+        for column, years in stated:
+            if not YOUNGEST <= years <= OLDEST or row.is_of_a_thing():
                 continue
             if self._age_column(column.name, source).is_of_people:
                 return years
@@ -143,66 +151,6 @@ class RecordReader:
                     f"If they are people's, pass {field_option('age', [column.name])}",
                 )
         return None
-
-
-class Row:
-    """One flat record with its plan. It notes which columns gave a value, and why any could not."""
-
-    def __init__(self, record: Record, plan: Plan) -> None:
-        self.record = record
-        self.plan = plan
-        self.used: dict[str, list[str]] = defaultdict(list)
-        self.unread: dict[str, RejectedRecord] = {}
-
-    def values(self, field: str) -> Iterator[tuple[Column, Any]]:
-        """What each of the field's columns holds, the best column first."""
-        for column in self.plan.columns.get(field, ()):
-            written = [item for key in column.keys for item in items_in(self.record[key])]
-            try:
-                value = READERS[field](written, field, column) if written else None
-            except RejectedRecord as why:
-                self.unread.setdefault(field, why)
-                continue
-            if value:
-                self.used[field].append(column.name)
-                yield column, value
-
-    def first(self, field: str) -> Any:
-        """The best column's value. Several columns that the user chose for one text are joined."""
-        columns = self.plan.columns.get(field, ())
-        if len(columns) > 1 and not columns[0].meaning and field in ("text", "title", "city"):
-            return {"text": "\n", "title": " ", "city": ", "}[field].join(value for _, value in self.values(field))
-        return next(self.values(field), (None, None))[1] if columns else None
-
-    def joined(self, *fields: str) -> str | None:
-        """Every different contact in the fields' columns, as far as there is room."""
-        contacts = [contact for field in fields for _, found in self.values(field) for contact in found]
-        # One column's repeats stay, as they do in the basic reading.
-        if sum(len(self.used[field]) for field in fields) > 1:
-            contacts = list(dict.fromkeys(contacts))
-        text = ", ".join(contacts)
-        if len(text) > MAX_LABEL_CHARACTERS:
-            self.unread[fields[0]] = UnreadField("too_long", f"it was cut at {MAX_LABEL_CHARACTERS:,} characters")
-            text = text[: MAX_LABEL_CHARACTERS + 1].rpartition(",")[0]
-        return text or None
-
-    def coordinates(self) -> tuple[float, float] | tuple[None, None]:
-        pair = (self.first("latitude") or []) + (self.first("longitude") or []) or self.first("coordinates") or []
-        # Sites write 0, 0 for nowhere.
-        return (pair[0], pair[1]) if len(pair) == 2 and any(pair) else (None, None)
-
-    def scraped_at(self, order: Order | None) -> datetime | None:
-        for _, written in self.values("scraped_at"):
-            with suppress(RejectedRecord):
-                return parse_date(written, order)
-        return None
-
-    def is_of_a_thing(self) -> bool:
-        """Whether the record's other columns show that it sells a vehicle, an animal or the like."""
-        if any(plain_name(self.record[key]) not in ("", "none", "nan", "null", "na") for key in self.plan.thing_keys):
-            return True
-        things = listed("words", "thing_categories")
-        return any(not things.isdisjoint(words_in(category)) for _, category in self.values("category"))
 
 
 def parse_ad(record: Record, order: Order | None = None) -> Ad:
@@ -219,12 +167,27 @@ def as_record(ad: Ad) -> dict[str, Any]:
     return record
 
 
-def _former_reading(record: Record) -> FormerReading:
-    with suppress(msgspec.ValidationError):
-        return msgspec.convert(record.get("former_reading", ()), FormerReading)
-    return ()
+def _check_body(length: int, row: Row) -> None:
+    why = row.unread.get("text") or row.unread.get("title")
+    if why and (why.cause == "too_long" or not length):
+        raise why
+    if not length:
+        raise RejectedRecord("no_text", "the ad has no text, description, body or title")
+    if length > MAX_CHARACTERS:
+        raise too_long()
 
 
+def _with_own_keys(ad: Ad, record: Record) -> Ad:
+    """The ad with what `as_record` has passed on from its first reading."""
+    try:
+        former = msgspec.convert(record.get("former_reading", ad.former_reading), FormerReading)
+    except msgspec.ValidationError:
+        former = ()
+    is_estimate = ad.date_is_estimate or (record.get("date_is_estimate") is True and ad.posted_at is not None)
+    return msgspec.structs.replace(ad, former_reading=former, date_is_estimate=is_estimate)
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def _is_of_a_person(column: Column) -> bool:
     return not column.meaning or any(word in plain_name(column.name) for word in listed("qualifiers", "person"))
 

@@ -2,21 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from adwatch.stream.records.columns import FIELDS, MAX_COLUMNS, OWN_KEYS, column_name, names_other_things
 from adwatch.stream.records.decoding import Record
 from adwatch.stream.records.fields import READERS
 from adwatch.stream.records.nesting import STEP, items_in
-from adwatch.stream.records.reader import RecordReader, Row
+from adwatch.stream.records.reader import RecordReader
+from adwatch.stream.records.row import Row
 from adwatch.stream.records.shown import field_option, shown
-from adwatch.stream.records.vocabulary import CONTACT_FIELDS, meaning_of, plain_name
+from adwatch.stream.records.vocabulary import CONTACT_FIELDS, listed, meaning_of, plain_name, words_in
 
 # Of each value, this much is looked at.
 _CHARACTERS = 2000
 # The shortest real bodies, such as "Oak table, call me", have this many words. Labels and names have fewer.
-_TEXT_WORDS = 4
+_TEXT_WORDS, _LONG_TEXT_WORDS = 4, 15
 # A column with words that the ad lacks is its text if they outnumber the ad's own by this much.
 _LONGER = 1.5
 # The share of a column's values that must be contacts. Bare digits may be anything, so nearly all must look the part.
@@ -27,6 +29,7 @@ _SHOWN_COLUMNS = 30
 
 _NOT_WORDS = re.compile(r"<[^<>]*>|(?:https?:)?//\S+|(?<!\S)\S*[/_=]\S*")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_]{2,}")
+_UNSPACED = re.compile(r"[\u3040-\u9fff]")
 _PAGE = re.compile(r"\s*<(?:!doctype|html)", re.IGNORECASE)
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@(?!\dx\.)[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b", re.IGNORECASE)
 _HANDLE = re.compile(r"(?:^@|\b(?:wa\.me|t\.me)/|\btel:)\+?[\w.-]{4,}")
@@ -70,7 +73,7 @@ class _Tally:
         self.different.add(hash(value))
         words = [] if ad.text_words and _PAGE.match(value) else _words(value)
         self.words += len(words)
-        self.new_words += sum(word not in ad.words for word in words)
+        self.new_words += sum(word not in ad.words for word in words) if len(words) >= _TEXT_WORDS else len(words)
         self.words_in_ads += ad.text_words
         if is_annotation:
             return
@@ -102,17 +105,26 @@ class _Known:
 
     def __init__(self, row: Row) -> None:
         text, title = row.first("text") or "", row.first("title") or ""
-        self.text_words = len(_words(text[:_CHARACTERS]))
+        self.text_words = len(
+            _WORD.findall(text[:_CHARACTERS]) if _UNSPACED.search(text) else text[:_CHARACTERS].split()
+        )
         self.lower = f"{title} {text} {row.joined(*CONTACT_FIELDS)} {row.first('id')} {row.first('url')}".lower()
-        self.words = set(_WORD.findall(self.lower))
-        self.digits = re.sub(r"\D", "", self.lower)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(_WORD.findall(self.lower))
+
+    @cached_property
+    def digits(self) -> str:
+        return re.sub(r"\D", "", self.lower)
 
 
 class Survey:
     """`known` names top-level keys that need no looking at."""
 
     def __init__(self, reader: RecordReader, records: Iterable[Record], known: Iterable[str] = ()) -> None:
-        self._chosen = reader.chosen
+        self._reader = reader
+        self._settled = {field for field, columns in reader.chosen.items() if not columns}
         self._known = frozenset(known)
         # Dictionaries, as sets that keep the order of the file.
         self._taken: dict[str, dict[str, None]] = defaultdict(dict)
@@ -122,12 +134,7 @@ class Survey:
         for record in records:
             plan = reader.plan(tuple(record))
             # A usual record of a usual file shows nothing after the first.
-            if (
-                plan.dropped
-                or not plan.is_basic
-                or len(plan.basic) > len(plan.columns)
-                or not self._is_familiar(record)
-            ):
+            if plan.dropped or not plan.is_basic or not self._is_familiar(record):
                 self._add(reader.row(record))
 
     @property
@@ -157,18 +164,14 @@ class Survey:
         return f"took {took or 'nothing'}. Dropped {list_columns(self.dropped) or 'nothing'}"
 
     def doubts(self) -> list[Doubt]:
-        """At most one for the text. A field for which the user has chosen is settled."""
+        """At most one for the text. A field is settled if the user has chosen no column for it, or one that exists."""
         taken = self.taken
-        tallies = {name: tally for name, tally in self._tallies.items() if not _is_beyond_doubt(name)}
-        has_body = "text" in taken or "title" in taken
-        texts = [
-            name for name, tally in tallies.items() if tally.is_text() or (not has_body and tally.words > tally.values)
-        ]
-        text = max(texts, key=lambda name: tallies[name].new_words, default=None)
-        doubts = [Doubt("text", text, taken.get("text", []))] if text and "text" not in self._chosen else []
-        for name, tally in tallies.items():
-            is_settled = name == text or (name in texts and "text" in self._chosen)
-            if not is_settled and (field := tally.contact_field()) and field not in self._chosen:
+        texts = [name for name, tally in self._tallies.items() if _may_be_text(name, tally, taken)]
+        text = max(texts, key=lambda name: self._tallies[name].new_words, default=None)
+        doubts = [Doubt("text", text, taken.get("text", []))] if text and "text" not in self._settled else []
+        for name, tally in self._tallies.items():
+            is_settled = _is_beyond_doubt(name) or name == text or (name in texts and "text" in self._settled)
+            if not is_settled and (field := tally.contact_field()) and field not in self._settled:
                 doubts.append(Doubt(field, name, taken.get(field, [])))
         return doubts
 
@@ -184,13 +187,18 @@ class Survey:
         return all(key in taken and type(value) in (str, int) for key, value in record.items())
 
     def _add(self, row: Row) -> None:
+        self._settled.update(field for field, columns in row.plan.columns.items() if not columns[0].meaning)
         for field in row.plan.columns.keys() & READERS.keys() - {"category"}:
             if field in (*CONTACT_FIELDS, "state"):
                 list(row.values(field))
+            elif field == "age":
+                if not self._reader.age_in(row, row.first("source")):
+                    row.used = [use for use in row.used if use[0] != "age"]
             elif (value := row.first(field)) and field == "id":
                 self._note_id(row, value)
-            self._taken[field].update(dict.fromkeys(row.used[field]))
-        used = {name for names in row.used.values() for name in names}
+        for field, name in row.used:
+            self._taken[field][name] = None
+        used = {name for _, name in row.used}
         cells: dict[str, list[str]] = defaultdict(list)
         for key, value in row.record.items():
             name = column_name(key)
@@ -202,7 +210,7 @@ class Survey:
             self._tally(cells, _Known(row))
 
     def _note_id(self, row: Row, value: str) -> None:
-        column = row.used["id"][0]
+        column = row.used[-1][1]
         if row.plan.columns["id"][0].meaning and all(key != column for key, _, _ in row.plan.basic):
             self._texts_of_id[column, f"{row.first('source')}:{value}"].add(
                 hash(row.first("title") or row.first("text"))
@@ -216,7 +224,7 @@ class Survey:
             if STEP in name and any(len(value) > 6 and value.lower() in ad.lower for value in values)
         }
         for name, values in cells.items():
-            if values and not _is_beyond_doubt(name):
+            if values and not (ad.text_words and _is_beyond_doubt(name)):
                 self._tallies[name].add("\n".join(values)[:_CHARACTERS], ad, name.partition(STEP)[0] in quoting)
 
 
@@ -225,10 +233,19 @@ def list_columns(names: list[str]) -> str:
     return ", ".join(map(shown, names[:_SHOWN_COLUMNS])) + more
 
 
+def _may_be_text(name: str, tally: _Tally, taken: Container[str]) -> bool:
+    if _is_beyond_doubt(name):  # `comments` is seldom the text, but it is where it is long and there is no other.
+        return "text" not in taken and tally.is_text() and tally.words >= _LONG_TEXT_WORDS * tally.values
+    if "text" in taken:  # A seller's profile may be longer than the ad.
+        return tally.is_text() and listed("qualifiers", "poster").isdisjoint(words_in(name))
+    return tally.is_text() or ("title" not in taken and tally.words > tally.values)
+
+
 def _words(value: str) -> list[str]:
     return _WORD.findall(_NOT_WORDS.sub(" ", value).lower())
 
 
+@lru_cache(maxsize=4096)
 def _is_beyond_doubt(name: str) -> bool:
     """Whether the name says that the column holds something else."""
     meaning = meaning_of(plain_name(name))

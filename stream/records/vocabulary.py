@@ -48,9 +48,11 @@ class Meaning(NamedTuple):
     name: str
 
 
-def plain_name(name: object) -> str:
+def plain_name(name: str) -> str:
     """A name without case, accents, spaces or punctuation: `Posted At` is `posted_at`."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", str(name).lower())))
+    if name.isascii() and name.isalnum():
+        return name.lower()
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.lower())))
 
 
 def words_in(text: str) -> list[str]:

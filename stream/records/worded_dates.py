@@ -1,6 +1,7 @@
 """Reads dates in any shipped language, and those that count from the time of scraping, such as `2 hours ago`."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache, lru_cache
@@ -17,8 +18,8 @@ _FRENCH_TIME = re.compile(r"\b(\d\d?) ?h ?(\d\d)\b")
 _YEAR = re.compile(r"\d{4}")
 
 
-def read_date(value: object, order: Order | None, now: datetime) -> tuple[datetime, bool]:
-    """The moment, and whether it was counted from `now`."""
+def read_date(value: object, order: Order | None, now: Callable[[], datetime]) -> tuple[datetime, bool]:
+    """The moment, and whether it was counted from `now()`."""
     try:
         return parse_date(value, order), False
     except RejectedRecord as rejection:
@@ -34,7 +35,7 @@ def read_date(value: object, order: Order | None, now: datetime) -> tuple[dateti
         # A text that states a year, and still depends on the present, is no whole date.
         with suppress(ValueError, OverflowError):
             if not _YEAR.search(text):
-                return _counted_from(now, first, second), True
+                return _counted_from(now(), first, second), True
     raise bad_date()
 
 

@@ -63,4 +63,11 @@ def _table_rows(record: Record) -> list[Record] | None:
     if columns and all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
         indexes = columns[0] if all(map(str.isdigit, columns[0])) else ()
         return [{name: column[index] for name, column in record.items()} for index in indexes]
+    # One ad's values may be lists too, but seldom all of one length.
+    if len(columns) > 1 and all(isinstance(column, list) and len(column) == len(columns[0]) > 2 for column in columns):
+        return (
+            None
+            if isinstance(columns[0][0], dict)
+            else [dict(zip(record, row, strict=True)) for row in zip(*columns, strict=True)]
+        )
     return None

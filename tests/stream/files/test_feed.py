@@ -175,7 +175,7 @@ def test_quotes_in_an_unquoted_tsv_are_text(read):
         ("a.xlsx", workbook([["secret"], [1]]), "names a text"),
         ("a.xlsx", b"PK\x03\x04secret", "not an xlsx workbook"),
         ("a.xls", b"\xd0\xcf\x11\xe0secret", "Save it as plain xlsx or CSV"),
-        ("a.json", '// secret\n[\n{"text": "a"}]', "text before the JSON array"),
+        ("a.json", '// secret\n[\n{"text": "a"}]', "text before the JSON"),
         ("a.gz", b"\x1f\x8bsecret, not gzip", "gzip data is damaged"),
         ("a.csv", "título;descripción\nsecret;a\n".encode("cp1252"), "--encoding cp1252"),
         ("a.parquet", b"PAR1\x15secret", "not a Parquet file"),
@@ -320,3 +320,20 @@ def test_a_strict_workbook_is_refused_by_name(read):
             strict.writestr(name, part)
     with pytest.raises(AdwatchError, match="Strict Open XML"):
         read("a.xlsx", data.getvalue())
+
+
+def test_a_table_held_as_a_list_for_each_column_gives_its_rows(read):
+    assert read("a.json", json.dumps({"id": [1, 2, 3], "text": list("abc")}))[0][2] == Ad(id="3", text="c")
+
+
+def test_a_label_does_not_also_link_the_ads_and_their_text_stays_as_written(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text(json_lines([{"content": " Sofa\r\n", "seller_id": 7}]))
+    ((ad, labels),) = Feed([path], None, print).labelled("Seller ID")
+    assert (ad.text, ad.account, labels) == (" Sofa\r\n", None, {"Seller ID": 7})
+
+
+def test_a_chosen_column_may_be_in_only_one_of_the_files(tmp_path):
+    (tmp_path / "a.csv").write_text("spiel\nSofa\n")
+    (tmp_path / "b.csv").write_text("body\nRoom\n")
+    feed = Feed([tmp_path / "a.csv", tmp_path / "b.csv"], None, print, fields=[("text", "spiel")])
+    assert [ad.text for ad in feed] == ["Sofa", "Room"]

@@ -66,3 +66,16 @@ def test_a_worker_reads_the_very_ad_that_ingest_read(record):
     except RejectedRecord:
         return
     assert parse_ad(decode_record(msgspec.json.encode(as_record(ad)))) == ad
+
+
+def test_new_fields_reach_the_enriched_topic_from_a_file_and_from_another_producer(deployment, tmp_path):
+    (feed := tmp_path / "feed.csv").write_text(
+        "id,contenido,edad,país,enlace\n1,Hola,17,ES,https://ads.example.com/1\n"
+    )
+    deployment.run("ingest", feed)
+    deployment.produce(deployment.names.raw, [json.dumps({"id": 2, "spiel": "Hi", "user_id": 7, "schema": 2}).encode()])
+    deployment.start("worker", "enrich", "--field", "text=spiel", "--metrics-port", 0)
+    wait_for(lambda: deployment.end(deployment.names.enriched) == 2, "both ads")
+    first, second = sorted(deployment.values(deployment.names.enriched), key=lambda ad: ad["id"])
+    assert (first["under_18"], first["country"], first["url"]) == (True, "ES", "https://ads.example.com/1")
+    assert (second["text"], [found["type"] for found in second["identifiers"]]) == ("Hi", ["account"])

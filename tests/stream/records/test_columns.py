@@ -62,10 +62,11 @@ def test_a_name_means_its_field_in_any_language_and_spelling(field, names):
         ({"text": TEXT, "link": "See more", "link-href": URL}, {"url": URL}),
         ({"text": TEXT, "municipio": "Plaza", "provincia": "La Habana", "estado": "Usado"}, {"city": "Plaza, La Habana"}),
         ({"text": TEXT, "ciudad": "Lugo", "estado": "Como nuevo", "país": "España"}, {"city": "Lugo", "country": "España"}),
+        ({"text": TEXT, "city": "Reno", "location": {"state": "NV"}}, {"city": "Reno, NV"}),
         ({"text": TEXT, "city": "Madrid", "region": "Madrid"}, {"city": "Madrid"}),
         ({"text": TEXT, "location": "Reno, NV", "state": "Nevada"}, {"city": "Reno, NV"}),
         ({"text": TEXT, "region": "auburn", "state": "al"}, {"city": "auburn, al"}),
-        ({"text": TEXT, "lat": "39,5", "long": "0"}, {"latitude": 39.5, "longitude": 0.0}),
+        ({"text": TEXT, "lat": "−39,5", "long": "0"}, {"latitude": -39.5, "longitude": 0.0}),
         ({"text": TEXT, "geotag": "(39.5, -19.8)"}, {"latitude": 39.5, "longitude": -19.8}),
         ({"text": TEXT, "location": {"type": "Point", "coordinates": [-19.8, 39.5]}}, {"latitude": 39.5, "longitude": -19.8}),
         ({"text": TEXT, "lat": 0, "lon": 0, "user_id": 0, "seller": "Maria", "name": "Pat Doe"}, {}),
@@ -77,7 +78,9 @@ def test_fields_are_found_however_they_are_held(record, fields):
     assert read(record) == Ad(text=TEXT, **fields)
 
 
-@pytest.mark.parametrize("text", ["[NEW] Oak table", '{"call": "312-555-0143"}', "['unclosed", "[312 555 0143]"])
+@pytest.mark.parametrize(
+    "text", ["[NEW] Oak table", '{"call": "312-555-0143"}', "['unclosed", "[312]", "{'city': 'Reno'}"]
+)
 def test_a_text_that_only_looks_like_a_list_or_an_object_stays(text):
     assert read({"text": text}).text == text
 

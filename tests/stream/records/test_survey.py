@@ -21,6 +21,7 @@ def records(column, values, **others):
         (records("spiel", STORIES), "text", STORIES[0]),
         (records("The Pitch", STORIES, description="Oak"), "text", STORIES[0]),
         (records("x", [{"y": story} for story in STORIES]), "text", STORIES[0]),
+        (records("comments", [story * 2 + " and more" for story in STORIES]), "text", STORIES[0] * 2 + " and more"),
         ([{"spiel": "Oak table"}], "text", "Oak table"),
         (records("reach", ["(312) 555-0143", ""]), "phone", "(312) 555-0143"),
         (records("reach", [612555014, 612555015]), "phone", "612555014"),
@@ -63,6 +64,7 @@ def test_links_ids_times_prices_and_labels_stop_nothing(column, values):
 
 def test_what_the_ad_itself_says_stops_nothing():
     assert list(as_ads(records("found", ["+13125550143"], text="Call 312-555-0143")))
+    assert list(as_ads({"text": "Oak", "seller": {"about": story}} for story in STORIES))
     assert list(as_ads({"text": story, "tidied": story.lower()} for story in STORIES))
 
 

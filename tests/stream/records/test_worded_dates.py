@@ -29,7 +29,7 @@ EVENING = datetime(2026, 3, 25, 18, 30, tzinfo=UTC)
     ],
 )
 def test_a_date_is_read_in_each_language(written):
-    assert read_date(written, None, NOW) == (EVENING, False)
+    assert read_date(written, None, lambda: NOW) == (EVENING, False)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_a_date_is_read_in_each_language(written):
     ],
 )
 def test_a_relative_date_counts_from_the_given_present(written, hours):
-    moment, is_estimate = read_date(written, None, NOW)
+    moment, is_estimate = read_date(written, None, lambda: NOW)
     assert ((NOW - moment).total_seconds() / 3600, is_estimate) == (hours, True)
 
 
@@ -53,13 +53,13 @@ def test_a_relative_date_counts_from_the_given_present(written, hours):
 )
 def test_a_part_of_a_date_is_not_filled_in(written):
     with pytest.raises(RejectedRecord):
-        read_date(written, None, NOW)
+        read_date(written, None, lambda: NOW)
 
 
 @given(st.lists(st.sampled_from(["hace", "9999", "25", "marzo", "años", "ago", "18:30", "+99", "de", "0"]), max_size=5))
 def test_any_words_give_a_moment_in_utc_or_a_rejection(words):
     try:
-        assert read_date(" ".join(words), None, NOW)[0].tzinfo == UTC
+        assert read_date(" ".join(words), None, lambda: NOW)[0].tzinfo == UTC
     except RejectedRecord as rejection:
         assert rejection.cause == "bad_date"
 
