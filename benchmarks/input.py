@@ -13,6 +13,8 @@ import tracemalloc
 from pathlib import Path
 
 import openpyxl
+import pyarrow
+import pyarrow.parquet
 
 from adwatch.stream.files.feed import Feed
 
@@ -26,11 +28,26 @@ BOMBS = {
 }
 
 
+def as_scraped(id: str, title: str, text: str) -> dict[str, object]:
+    return {
+        "listing_id": id,
+        "title": title,
+        "content": [text],
+        "url": f"https://ads.example.com/{id}",
+        "published": "2026-03-25 18:30",
+        "location": {"city": "Reno", "state": "NV", "lat": 39.5, "lng": -119.8},
+        "seller": {"id": 7, "name": "Pat"},
+        "price": {"amount": 40, "currency": "USD"},
+    }
+
+
 def write_formats(folder: Path, rows: list[list[str]]) -> list[Path]:
     records = [dict(zip(FIELDS, row, strict=True)) for row in rows]
     lines = "".join(json.dumps(record) + "\n" for record in records).encode()
     (folder / "ads.jsonl").write_bytes(lines)
     (folder / "ads.jsonl.gz").write_bytes(gzip.compress(lines, 1))
+    (folder / "scraped.jsonl").write_text("".join(json.dumps(as_scraped(*row)) + "\n" for row in rows), "utf-8")
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), folder / "ads.parquet")
     (folder / "ads.json").write_text(json.dumps(records), "utf-8")
     with (folder / "ads.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([FIELDS, *rows])

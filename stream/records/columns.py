@@ -87,8 +87,9 @@ def make_plan(keys: tuple[str, ...], chosen: Chosen, refused: frozenset[str] = f
     basic = basic_steps(keys)
     grouped = _group([*keys[:MAX_COLUMNS], *(key for key, _, _ in basic if key not in keys[:MAX_COLUMNS])])
     picked = {field: [c for name in names for c in _find(grouped, name, field)] for field, names in chosen.items()}
-    if _AD_KEYS.issuperset(keys):  # As `ingest` writes an ad, whatever the columns were called in its file.
-        picked = {field: columns for field, columns in picked.items() if columns or not chosen[field]}
+    # A record may lack the chosen column, being another producer's or written by `ingest`. It keeps what it says.
+    may_yield = FIELDS if _AD_KEYS.issuperset(keys) else ("text", "title", *CONTACT_FIELDS)
+    picked = {field: found for field, found in picked.items() if found or not chosen[field] or field not in may_yield}
     spoken_for = refused.union(column.name for columns in picked.values() for column in columns)
     free = {name: keys for name, keys in grouped.items() if name not in spoken_for}
     columns = _by_name(free, [key for key, _, _ in basic])

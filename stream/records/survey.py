@@ -43,15 +43,19 @@ _NO_PHONE = re.compile(
 
 
 class Doubt(NamedTuple):
-    """A dropped column that looks like a field. `taken` has the columns that fill the field now."""
+    """A dropped column that looks like a field. `taken` has the columns that fill the field now.
+
+    It `replaces` them if it is a fuller text for the same ads.
+    """
 
     field: str
     column: str
     taken: list[str]
+    replaces: bool = False
 
     def __str__(self) -> str:
         looks = "the ads' text" if self.field == "text" else "contacts"
-        kept = [] if self.field == "text" else self.taken
+        kept = [] if self.replaces else self.taken
         return (
             f"the column {shown(self.column)} looks like {looks}, and no field takes it. "
             f"To read it, pass {field_option(self.field, [*kept, self.column])}. "
@@ -168,7 +172,9 @@ class Survey:
         taken = self.taken
         texts = [name for name, tally in self._tallies.items() if _may_be_text(name, tally, taken)]
         text = max(texts, key=lambda name: self._tallies[name].new_words, default=None)
-        doubts = [Doubt("text", text, taken.get("text", []))] if text and "text" not in self._settled else []
+        doubts = []
+        if text and "text" not in self._settled:
+            doubts.append(Doubt("text", text, taken.get("text", []), replaces=self._tallies[text].words_in_ads > 0))
         for name, tally in self._tallies.items():
             is_settled = _is_beyond_doubt(name) or name == text or (name in texts and "text" in self._settled)
             if not is_settled and (field := tally.contact_field()) and field not in self._settled:

@@ -85,3 +85,11 @@ def test_the_columns_taken_and_dropped_are_told_without_any_contact():
     row = {"body": "Sofa", "price.amount": 5, "by": {"312-555-0143": 1, "pat@example.com": 1, "example.com/pat": 1}}
     list(Feed([], None, print, note=(notes := []).append).from_records([row]))
     assert notes == ["the records: took text from body. Dropped price.amount, by.[PHONE], by.[EMAIL], by.[URL]"]
+
+
+def test_two_scrapers_texts_in_one_file_are_both_named():
+    rows = [{"body": "Sofa", "spiel": ""}, *records("spiel", STORIES, body="")]
+    with pytest.raises(AdwatchError, match="read it, pass --field text=body --field text=spiel"):
+        next(as_ads(rows))
+    feed = Feed([], None, print, fields=[("text", "body"), ("text", "spiel")])
+    assert [ad.text for ad in feed.from_records(rows)] == ["Sofa", *STORIES]
