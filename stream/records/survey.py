@@ -23,6 +23,9 @@ _TEXT_WORDS, _LONG_TEXT_WORDS = 4, 15
 _LONGER = 1.5
 # The share of a column's values that must be contacts. Bare digits may be anything, so nearly all must look the part.
 _CONTACT_SHARE, _BARE_SHARE = 0.2, 0.8
+# A column that fewer of the records fill is a stray note. It is named as dropped, and stops nothing unless its ads
+# have no other text.
+_STRAY_SHARE = 0.01
 # An id is no id if this share of different texts has to share one.
 _SHARED_IDS = 0.1
 _SHOWN_COLUMNS = 30
@@ -135,7 +138,9 @@ class Survey:
         self._names: dict[str, None] = {}
         self._tallies: dict[str, _Tally] = defaultdict(_Tally)
         self._texts_of_id: dict[tuple[str, str], set[int]] = defaultdict(set)
+        self._records = 0
         for record in records:
+            self._records += 1
             plan = reader.plan(tuple(record))
             # A usual record of a usual file shows nothing after the first.
             if plan.dropped or not plan.is_basic or not self._is_familiar(record):
@@ -170,12 +175,16 @@ class Survey:
     def doubts(self) -> list[Doubt]:
         """At most one for the text. A field is settled if the user has chosen no column for it, or one that exists."""
         taken = self.taken
-        texts = [name for name, tally in self._tallies.items() if _may_be_text(name, tally, taken)]
+        fewest = _STRAY_SHARE * self._records
+        tallies = {
+            name: tally for name, tally in self._tallies.items() if tally.values >= fewest or not tally.words_in_ads
+        }
+        texts = [name for name, tally in tallies.items() if _may_be_text(name, tally, taken)]
         text = max(texts, key=lambda name: self._tallies[name].new_words, default=None)
         doubts = []
         if text and "text" not in self._settled:
             doubts.append(Doubt("text", text, taken.get("text", []), replaces=self._tallies[text].words_in_ads > 0))
-        for name, tally in self._tallies.items():
+        for name, tally in tallies.items():
             is_settled = _is_beyond_doubt(name) or name == text or (name in texts and "text" in self._settled)
             if not is_settled and (field := tally.contact_field()) and field not in self._settled:
                 doubts.append(Doubt(field, name, taken.get(field, [])))

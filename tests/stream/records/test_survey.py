@@ -93,3 +93,7 @@ def test_two_scrapers_texts_in_one_file_are_both_named():
         next(as_ads(rows))
     feed = Feed([], None, print, fields=[("text", "body"), ("text", "spiel")])
     assert [ad.text for ad in feed.from_records(rows)] == ["Sofa", *STORIES]
+
+
+def test_one_stray_note_among_hundreds_of_ads_stops_nothing():
+    assert len(list(as_ads([{"text": "Sofa", "notes": "312-555-0143"}, *[{"text": "Room"}] * 200]))) == 201
