@@ -67,6 +67,7 @@ class Feed:
         self._date_order = date_order
         self._report, self._note, self._checked = report, note, checked
         self._chosen = choose(fields)
+        self._described: set[str] = set()
         self._finder = RecordReader(self._chosen)
         self._place: int | str = 0
         self._unread: Counter[str] = Counter()
@@ -74,7 +75,8 @@ class Feed:
         self._finished_bytes = 0
         for path in filter(lambda path: not _is_pipe(path), files):
             with _named_errors(str(path)), path.open("rb") as file:
-                self.samples[str(path)] = Sample.of(first_entries(self._entries(file, path))[0], self._chosen)
+                top, _ = first_entries(self._entries(file, path))
+            self.samples[str(path)] = Sample.of(list(_good_records(top)), self._chosen)
         self.total_bytes = None if any(map(_is_pipe, files)) else sum(path.stat().st_size for path in files)
         if self.total_bytes is not None:
             self._check_chosen()
@@ -100,11 +102,12 @@ class Feed:
     def from_lines(self, name: str, lines: Iterable[bytes]) -> Iterator[Ad]:
         """The ads in JSON Lines from elsewhere, such as a growing file, each as soon as its line arrives."""
         text = (line.decode(self.encoding, "surrogateescape") for line in lines)
-        return (ad for ad, _ in self._read_once(name, read_json_lines(text, self._finder.is_ad), first_arrivals))
+        yield from (ad for ad, _ in self._read(name, read_json_lines(text, self._finder.is_ad)))
 
     def from_records(self, records: Iterable[Record | Ad]) -> Iterator[Ad]:
         """The ads in a program's own records."""
-        return (ad for ad, _ in self._read_once("the records", entries_of(records), first_entries))
+        again = (lambda: _good_records(entries_of(records))) if isinstance(records, Sequence) else None
+        return (ad for ad, _ in self._read("the records", entries_of(records), first_entries, again))
 
     def reject(self, rejection: RejectedRecord) -> None:
         """Reports the record that was read last."""
@@ -123,14 +126,15 @@ class Feed:
         sample = self.samples[name]
         if self._checked:
             sample.check(name)
-            if columns := sample.survey.describe():
+            if (columns := sample.survey.describe()) and columns not in self._described:
+                self._described.add(columns)
                 self._note(f"{name}: {columns}")
 
     def _check_chosen(self) -> None:
         """A mistyped column would lose the field."""
-        samples = [sample for sample in self.samples.values() if sample.records]
+        samples = [sample for sample in self.samples.values() if sample.survey.names]
         for field, column in ((field, column) for field, columns in self._chosen.items() for column in columns):
-            if samples and not any(sample.has(field, column) for sample in samples):
+            if samples and not any((field, column) in sample.found for sample in samples):
                 columns = list_columns(samples[0].survey.names)
                 raise AdwatchError(f"--field {field}={column}: no such column. The first records have {columns}")
 
@@ -139,13 +143,13 @@ class Feed:
         for path in self.files:
             if _is_pipe(path):
                 name = "standard input" if path == STANDARD_INPUT else str(path)
-                yield from self._read_once(name, self._pipe_entries(path), first_arrivals, labels)
+                yield from self._read(name, self._pipe_entries(path), labels=labels)
                 continue
-            sample, status = self.samples[str(path)], path.stat()
-            reader = sample.reader(self._date_order, partial(self._order_in, path))
+            status = path.stat()
+            saved_at = datetime.fromtimestamp(int(status.st_mtime), UTC)
             with path.open("rb") as self._open_file:
-                saved_at = datetime.fromtimestamp(int(status.st_mtime), UTC)
-                yield from self._parse(str(path), self._entries(self._open_file, path), reader, saved_at, labels)
+                entries, again = self._entries(self._open_file, path), partial(self._records_in, path)
+                yield from self._read(str(path), entries, first_entries, again, saved_at, labels)
             self._finished_bytes += status.st_size
 
     def _pipe_entries(self, path: Path) -> Iterator[Entry]:
@@ -153,29 +157,40 @@ class Feed:
         with open(sys.stdin.fileno() if is_standard else path, "rb", closefd=not is_standard) as file:
             yield from self._entries(file, path)
 
-    def _read_once(
+    def _read(
         self,
         name: str,
         entries: Iterator[Entry],
-        take_first: Callable[[Iterator[Entry]], tuple[list[Entry], Iterator[Entry]]],
+        take_first: Callable[[Iterator[Entry]], tuple[list[Entry], Iterator[Entry]]] = first_arrivals,
+        again: Callable[[], Iterable[Record]] | None = None,
+        saved_at: datetime | None = None,
         labels: Sequence[str] = (),
     ) -> Iterator[tuple[Ad, Record]]:
-        """For what can't be read twice, the sample is taken on the way."""
+        """`again` gives all the records once more, for what the first can't settle. A stored file has `saved_at`."""
         with _named_errors(name):
             top, rest = take_first(entries)
-        sample = self.samples[name] = Sample.of(top, self._chosen)
-        if take_first is first_entries:  # A pipe's first records may be too few to show every column.
-            self._check_chosen()
-        self._check_dropped(name)
-        reader = sample.reader(self._date_order, partial(_order_of, sample.records, sample.reader(None)))
-        yield from self._parse(name, chain(top, rest), reader, None, labels)
+        first = list(_good_records(top))
+        if not saved_at:
+            self.samples[name] = Sample.of(first, self._chosen)
+            if take_first is first_entries:  # A pipe's first records may be too few to show every column.
+                self._check_chosen()
+            self._check_dropped(name)
+        reader = self.samples[name].reader(first, self._date_order)
+        reader.find_order = lambda: _order_of(again() if again else first, reader)
+        reader.all_records = again
+        return self._parse(name, chain(top, rest), reader, first, saved_at, labels)
 
     def _parse(
-        self, name: str, entries: Iterator[Entry], reader: RecordReader, now: datetime | None, labels: Sequence[str]
+        self,
+        name: str,
+        entries: Iterator[Entry],
+        reader: RecordReader,
+        sample: list[Record],
+        now: datetime | None,
+        labels: Sequence[str],
     ) -> Iterator[tuple[Ad, Record]]:
         self.name, self._place, self._unread = name, "start", Counter()
         reader.on_unread = self._keep_without
-        sample = self.samples[name].records
         guard = Guard(reader, lambda line: self._report_here(line, self._note), sample)
         many_rejected, unnoted_from = self.rejected + MANY_REJECTED, self.accepted + len(sample)
         try:
@@ -218,20 +233,23 @@ class Feed:
         if file and not file.closed and rejected > file.tell():
             raise UnreadableFile("the file unpacks to more bad records than it has bytes")
 
-    def _order_in(self, path: Path) -> Order | None:
+    def _records_in(self, path: Path) -> Iterator[Record]:
         with path.open("rb") as file:
-            records = (record for _, record in self._entries(file, path) if not isinstance(record, RejectedRecord))
-            return _order_of(records, self.samples[str(path)].reader(None))
+            yield from _good_records(self._entries(file, path))
+
+
+def _good_records(entries: Iterable[Entry]) -> Iterator[Record]:
+    with suppress(UnreadableFile):
+        yield from (record for _, record in entries if not isinstance(record, RejectedRecord))
 
 
 def _order_of(records: Iterable[Record], reader: RecordReader) -> Order | None:
     """The order of day and month, if some date proves it and none proves the other."""
     orders = set()
-    with suppress(UnreadableFile):
-        for record in records:
-            written = reader.row(record, reader.plan(tuple(record))).first("posted_at")
-            if isinstance(written, str):
-                orders.add(shown_order(written) or shown_order(without_date_words(written)))
+    for record in records:
+        written = reader.row(record, reader.plan(tuple(record))).first("posted_at")
+        if isinstance(written, str):
+            orders.add(shown_order(written) or shown_order(without_date_words(written)))
     orders.discard(None)
     return orders.pop() if len(orders) == 1 else None
 

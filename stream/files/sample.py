@@ -1,13 +1,13 @@
 """Takes the first records of a file or a pipe, and decides from them how the whole is to be read."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 from queue import Queue
 from typing import NamedTuple
 
 from adwatch.schemas.dates import Order
-from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.files.batches import gather
 from adwatch.stream.files.lines import Entry, UnreadableFile
 from adwatch.stream.records.columns import Chosen
@@ -22,34 +22,32 @@ PIPE_SECONDS = 0.2
 
 
 class Sample(NamedTuple):
-    """What the first records show. `chosen` has only the choices that apply to this file."""
+    """What the first records show. It holds none of them, since a run may have thousands of files.
 
-    records: list[Record]
+    `chosen` has only the choices that apply to this file, and `found` each chosen field and column that it has.
+    """
+
     chosen: Chosen
+    found: frozenset[tuple[str, str]]
     false_ids: frozenset[str]
     survey: Survey
 
     @classmethod
-    def of(cls, entries: Sequence[Entry], chosen: Chosen) -> "Sample":
-        records = [record for _, record in entries if not isinstance(record, RejectedRecord)]
+    def of(cls, records: list[Record], chosen: Chosen) -> "Sample":
+        pairs = ((field, column) for field, columns in chosen.items() for column in columns)
+        found = frozenset(pair for pair in pairs if _has(records, *pair))
         if chosen and records:
             # A choice may be meant for another of the run's files. It yields only where the field has a usual name.
-            usual = Survey(RecordReader(), records).taken
-            chosen = {
-                field: columns
-                for field, columns in chosen.items()
-                if not columns or field not in usual or any(_has(records, field, column) for column in columns)
-            }
+            yielding = Survey(RecordReader(), records).taken.keys() - {field for field, _ in found}
+            chosen = {field: columns for field, columns in chosen.items() if not columns or field not in yielding}
         survey = Survey(_with_ages(RecordReader(chosen), records), records)
         if false_ids := frozenset(survey.false_ids()):
             survey = Survey(_with_ages(RecordReader(chosen, refused=false_ids), records), records)
-        return cls(records, chosen, false_ids, survey)
+        return cls(chosen, found, false_ids, survey)
 
-    def reader(self, order: Order | None, find_order: Callable[[], Order | None] | None = None) -> RecordReader:
-        return _with_ages(RecordReader(self.chosen, order, find_order=find_order, refused=self.false_ids), self.records)
-
-    def has(self, field: str, column: str) -> bool:
-        return _has(self.records, field, column)
+    def reader(self, records: list[Record], order: Order | None) -> RecordReader:
+        """A reader that has noted the sample's records."""
+        return _with_ages(RecordReader(self.chosen, order, refused=self.false_ids), records)
 
     def check(self, name: str) -> None:
         if doubts := self.survey.doubts():

@@ -1,6 +1,6 @@
 """Turns records into ads. A field that can't be read is left out and reported, and only a bad text costs the ad."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterable, Set
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from typing import Any
@@ -34,8 +34,7 @@ OnUnread = Callable[[str, RejectedRecord], None]
 class RecordReader:
     """Reads the records of one file or topic.
 
-    `find_order` is asked once, at the first date whose day and month are in doubt. `refused` names columns that no
-    field may take by name alone.
+    `refused` names columns that no field may take by name alone.
     """
 
     def __init__(
@@ -43,14 +42,17 @@ class RecordReader:
         chosen: Chosen | None = None,
         order: Order | None = None,
         on_unread: OnUnread = lambda field, why: None,
-        find_order: Callable[[], Order | None] | None = None,
         refused: frozenset[str] = frozenset(),
     ) -> None:
         self.chosen = chosen or {}
         self.plan = lru_cache(_REMEMBERED)(partial(make_plan, chosen=self.chosen, refused=refused))
         self.order = order
         self.on_unread = on_unread
-        self.find_order = find_order
+        # Asked once, at the first date whose day and month are in doubt.
+        self.find_order: Callable[[], Order | None] | None = None
+        # Where the records can be read again, this gives them all. They are noted at the first age under 18.
+        self.all_records: Callable[[], Iterable[Record]] | None = None
+        self._has_noted_all = False
         self._age_column = lru_cache(_REMEMBERED)(lambda name, source: AgeColumn())
 
     def read(self, record: Record, plan: Plan, now: datetime | None = None) -> Ad:
@@ -84,11 +86,19 @@ class RecordReader:
 
     def note_age(self, record: Record, plan: Plan) -> None:
         """Adds to what is known of the record's `age` column. The more records are noted before reading, the better."""
-        if plan.may_have_age:
+        if plan.may_have_age and not self._has_noted_all:
             row = self.row(record, plan)
             for column, written in row.values("age"):
                 if not _is_of_a_person(column) and not row.is_of_a_thing():
                     self._age_column(column.name, row.first("source")).add(written)
+
+    def _note_all_ages(self) -> None:
+        """A file that is sorted by the ads' age starts with numbers that adults could have."""
+        if self.all_records and not self._has_noted_all:
+            self._age_column.cache_clear()
+            for record in self.all_records():
+                self.note_age(record, self.plan(tuple(record)))
+            self._has_noted_all = True
 
     def _fields(self, row: Row, wanted: Set[str], known: Ad, now: datetime | None) -> dict[str, Any]:
         """What the columns of the `wanted` fields add to what is `known`."""
@@ -142,6 +152,8 @@ class RecordReader:
         for column, years in stated:
             if not YOUNGEST <= years <= OLDEST or row.is_of_a_thing():
                 continue
+            if years < ADULT:
+                self._note_all_ages()
             if self._age_column(column.name, source).is_of_people:
                 return years
             if years < ADULT:

@@ -240,10 +240,10 @@ def test_a_workbook_bomb_is_refused_unopened(read):
 @pytest.mark.parametrize(("name", "write"), [("a.jsonl", json_lines), ("a.csv", table), ("a.json", json.dumps)])
 def test_memory_does_not_grow_with_the_file(tmp_path, name, write):
     path = tmp_path / name
-    path.write_text(write([{"id": number, "text": f"{number} " * 800} for number in range(3000)]))
+    path.write_text(write([{"id": number, "text": f"{number} " * 800} for number in range(5000)]))
     tracemalloc.start()
     try:
-        assert sum(1 for _ in Feed([path], None, print)) == 3000
+        assert sum(1 for _ in Feed([path], None, print)) == 5000
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 3
     finally:
         tracemalloc.stop()

@@ -1,6 +1,6 @@
 import pytest
 
-from adwatch.stream.files import as_ads
+from adwatch.stream.files import as_ads, read
 
 
 def ages(values, column="age", fields=None, **others):
@@ -41,3 +41,8 @@ def test_a_column_that_says_whose_age_it_holds_is_believed(caplog):
 @pytest.mark.parametrize("column", ["ad_age", "postAge", "account_age", "profile_age", "edad_del_anuncio", "age_days"])
 def test_a_column_that_names_what_else_has_the_age_is_dropped(column):
     assert ages([15], column) == [None]
+
+
+def test_a_file_sorted_by_the_ads_age_is_judged_whole(tmp_path):
+    (path := tmp_path / "a.csv").write_text("text,age\n" + "".join(f"Sofa,{days}\n" * 30 for days in range(40, 0, -1)))
+    assert min(ad.age for ad in read(path) if ad.age) == 18
