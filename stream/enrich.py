@@ -7,7 +7,6 @@ from typing import NamedTuple
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import MaskedAd, Masker
 from adwatch.models.names.tagger import Names, NameTagger
-from adwatch.models.places.gazetteer import find_place
 from adwatch.models.recent import Recent
 from adwatch.models.risk.scorer import Priority, RiskScorer
 from adwatch.models.style.encoder import load_encoder, pack_vectors
@@ -44,9 +43,7 @@ class Enricher:
 
     def enrich(self, ads: Sequence[Ad]) -> list[EnrichedAd]:
         masked = self.masker.mask_all(ads)
-        contents = [
-            Content(ad.body, ad.disguised_phone, find_place(ad.city or "", self.masker.region)) for ad in masked
-        ]
+        contents = [Content(ad.body, ad.disguised_phone, ad.place) for ad in masked]
         return list(map(self._assemble, masked, self._recent.get(contents, self._analyse)))
 
     def _analyse(self, contents: Sequence[Content]) -> list[Findings]:

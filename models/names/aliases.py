@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from adwatch.models.names.short_forms import SHORT_FORMS
+from adwatch.models import languages
 from adwatch.models.names.spelling import readings
 from adwatch.models.words import fold
 
@@ -37,6 +37,7 @@ _WEAK_VOWEL = re.compile(r"(?<=\w[^aeiou])(?:[aeiou](?=[^aeiou]\w)|e$)")
 # A clipped name stops at a consonant, or at i or o: Steph, Cami, Caro. Maria is no short form of Mariana.
 _CLIP = re.compile(r"\w{2,}[^aeiou]|\w{3,}[io]")
 _TITLES = {"miss", "ms", "mrs", "mr", "mistress", "madam", "madame", "lady", "goddess", "lil", "baby"}
+_TITLES |= {"senorita", "srta", "senora", "dona", "mlle", "mademoiselle", "maitresse", "frau", "herrin"}
 # From this many sounds on, one slip inside a name leaves it the same name. Mia and Mila, Maria and Marta are shorter.
 SLIP_LENGTH = 6
 # A name is tried with so many of the people that it may belong to, which bounds the work on thousands of look-alikes.
@@ -74,8 +75,12 @@ def _slips(sound: str) -> list[str]:
 
 @lru_cache(1)
 def _listed_clips() -> dict[str, list[str]]:
+    """The short forms that are more than a name's first letters. Each language lists them as "name: short short"."""
     clips: dict[str, list[str]] = defaultdict(list)
-    for long, shorts in SHORT_FORMS.items():
+    listed = (
+        line for path in languages.files("short-forms.txt").values() for line in path.read_text("utf-8").splitlines()
+    )
+    for long, *shorts in (fold(line).replace(":", " ").split() for line in listed if line):
         for variant in (sound := _sound(long), *_slips(sound)):
             clips[variant] += map(_sound, shorts)
     return clips

@@ -86,7 +86,8 @@ def is_listed_place(text: str, start: int) -> bool:
 
 
 @lru_cache(100_000)
-def _kilometres_to(name: str, place: Place) -> float:
+def kilometres_to(name: str, place: Place) -> float:
+    """How far it is to the nearest town of that name."""
     return min((kilometres(town, place) for town in towns_named(name)), default=math.inf)
 
 
@@ -96,7 +97,7 @@ def gather_evidence(text: str, offers: Sequence[Offer], place: Place | None) -> 
     for offer in offers:
         mentions.setdefault(offer.name, []).append(offer)
     odds = {name: max(offer.odds for offer in found) for name, found in mentions.items()}
-    distances = {name: _kilometres_to(name, place) if place else math.inf for name in mentions}
+    distances = {name: kilometres_to(name, place) if place else math.inf for name in mentions}
     likely = sum(value > 0 for value in odds.values())
     near_towns = sum(distance <= NEAR_KM for distance in distances.values())
     title_end = text.find("\n")

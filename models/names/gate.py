@@ -7,11 +7,12 @@ from adwatch.models.names.units import Features
 from adwatch.models.words import Positions
 
 # The columns of a cue: a unit's own score in each of three cases, its say on the units at these distances, and
-# its share in the text's topic. The topic's first column shifts every score, and the network reads all of it.
+# its share in the text's topic. The topic's first column shifts every score, and the network reads all of it. Its
+# first columns are means over the text, and any further ones are peaks, so that one word such as "sofa" can tell.
 CASES = 3
 REACHES = (-2, -1, 1, 2)
 TOPIC = CASES + len(REACHES)
-TOPIC_COLUMNS = 5
+MEANS = 5
 # Cues are stored as whole numbers, so their sums are exact in any batch.
 CUE_UNIT = 1 / 12
 TOPIC_GAIN = 4
@@ -35,10 +36,12 @@ class Gate:
             earlier, later = slice(None, -abs(reach)), slice(abs(reach), None)
             source, target = (earlier, later) if reach > 0 else (later, earlier)
             scores[target] += cues[source, column] * (units.owners[earlier] == units.owners[later])
-        topics = np.zeros((len(units.sizes), TOPIC_COLUMNS), np.float32)
+        topics = np.zeros((len(units.sizes), cues.shape[1] - TOPIC), np.float32)
         filled = units.sizes > 0
-        topics[filled] = np.add.reduceat(cues[:, TOPIC:], units.offsets[:-1][filled], dtype=np.int32)
-        topics *= (TOPIC_GAIN * CUE_UNIT / (units.sizes[:, None] + TOPIC_DAMPING)).astype(np.float32)
+        firsts = units.offsets[:-1][filled]
+        topics[filled, :MEANS] = np.add.reduceat(cues[:, TOPIC : TOPIC + MEANS], firsts, dtype=np.int32)
+        topics[:, :MEANS] *= (TOPIC_GAIN * CUE_UNIT / (units.sizes[:, None] + TOPIC_DAMPING)).astype(np.float32)
+        topics[filled, MEANS:] = np.maximum.reduceat(cues[:, TOPIC + MEANS :], firsts).clip(0) * np.float32(CUE_UNIT)
         return scores * np.float32(CUE_UNIT) + topics[:, 0].repeat(units.sizes), topics
 
     def candidates(self, features: Features) -> tuple[Positions, NDArray[np.float32]]:

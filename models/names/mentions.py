@@ -30,7 +30,9 @@ _LATIN = re.compile("[a-zà-ɏ]")
 # What may stand between two people of one list: "Mia (24) and her friend Mila", "Mia 24 | Mila 25".
 _FILLER = r"(?:\[age\]|[\W\d_]){0,16}"
 _SEPARATOR = re.compile(_FILLER)
-_CONJUNCTION = re.compile(rf"{_FILLER}(?:[&+]|\b(?:and|n|y|x|with|plus)\b(?: [a-z]{{1,12}}\b){{0,3}}){_FILLER}")
+_CONJUNCTION = re.compile(
+    rf"{_FILLER}(?:[&+]|\b(?:and|n|y|e|et|und|x|with|plus)\b(?: [a-z]{{1,12}}\b){{0,3}}){_FILLER}"
+)
 
 
 class Names(NamedTuple):
@@ -133,8 +135,12 @@ def collect_offers(units: Units, tags: Tags, plain: Mapping[int, str]) -> dict[i
     return found
 
 
+def possible(found: list[tuple[Offer, bool]]) -> list[Offer]:
+    return [offer for offer, _ in found if offer.odds > FAINTEST_ODDS]
+
+
 def settle_names(text: str, found: list[tuple[Offer, bool]], place: Place | None, weights: Evidence) -> Names:
-    offers = [offer for offer, _ in found if offer.odds > FAINTEST_ODDS]
+    offers = possible(found)
     weighed = {name: round(seen.chance(weights), 3) for name, seen in gather_evidence(text, offers, place).items()}
     chances = _people(text, offers, {name: chance for name, chance in weighed.items() if chance >= DOUBTFUL})
     return Names(

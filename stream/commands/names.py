@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 Labelled = TypeVar("Labelled")
 
-BASES = ["distilbert/distilroberta-base", "sentence-transformers/all-MiniLM-L6-v2"]
+BASES = ["FacebookAI/xlm-roberta-base", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"]
+ADAPTING_STEPS, NEW_STEPS = 600, 8000
 TAGGERS = ["dslim/distilbert-NER"]
 
 Taggers = Annotated[
@@ -74,12 +75,15 @@ def train_names(
         typer.Option("--base", metavar="MODEL", help="A transformer to fine-tune on each corpus. May be repeated."),
     ] = BASES,
     taggers: Taggers = TAGGERS,
-    teacher_words: Annotated[int, typer.Option(min=1, help="Words that each teacher is fine-tuned on.")] = 60_000,
+    teacher_words: Annotated[int, typer.Option(min=1, help="Words that each teacher is fine-tuned on.")] = 80_000,
     excerpts: Annotated[int, typer.Option(min=1, help="Excerpts of the feed that the teachers label.")] = 1500,
-    steps: Annotated[int, typer.Option(min=1, help="The student's training steps.")] = 600,
+    steps: Annotated[
+        int | None,
+        typer.Option(min=1, help=f"The student's steps: {ADAPTING_STEPS:,}, or {NEW_STEPS:,} with --vectors."),
+    ] = None,
     vectors: Annotated[
-        str | None,
-        typer.Option(metavar="PIPELINE", help="Train a new student on this spaCy pipeline's word vectors."),
+        list[str] | None,
+        typer.Option(metavar="PIPELINE", help="Train a new student on this spaCy pipeline's vectors. One a language."),
     ] = None,
     region: Region = "US",
     date_order: DateOrder = None,
@@ -108,7 +112,8 @@ def train_names(
 
         from adwatch.models.names.training import recipe
 
-        settings = recipe.Recipe(bases, taggers, teacher_words, excerpts, steps, vectors)
+        steps = steps or (NEW_STEPS if vectors else ADAPTING_STEPS)
+        settings = recipe.Recipe(bases, taggers, teacher_words, excerpts, steps, vectors or [])
         recipe.train(recipe.Texts(ads, unrelated, examples), settings, models / "names")
         print_message(f"wrote the name model to {models / 'names'}. Use it with --models {models}")
 

@@ -3,29 +3,36 @@
 import random
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import accumulate, pairwise
 
 import wordfreq
 
+from adwatch.models.names.evidence import NEAR_KM, kilometres_to
 from adwatch.models.names.training.examples import Example, Mention
 from adwatch.models.names.training.gazetteer import load_gazetteer
-from adwatch.schemas.enriched import PLACEHOLDER, MaskedText
+from adwatch.schemas.enriched import PLACEHOLDER, MaskedText, Place
 
 _LEET = str.maketrans("aeioAEIO", "43104310")
 _BOLD = {ord("A") + at: 0x1D400 + at for at in range(26)} | {ord("a") + at: 0x1D41A + at for at in range(26)}
 # Public corpora put spaces around punctuation, which ads don't.
 _LOOSE = re.compile(r" (?=[.,!?:;)%]|['’] ?(?:s|m|t|re|ve|ll|d)\b|n['’]t\b)|(?<=[(#@]) ")
 _TIGHT = re.compile(r"(?<=\w)(?=[.,!?:;)'’])")
-_PLACE = re.compile(r"(?<=\b(?:in|In) )[A-Z][a-z]{3,}|(?:(?<=\b[nN]ear )|(?<=\b[vV]isiting ))[A-Z][a-z]{3,}")
-_LONG_WORD = re.compile(r"\b[A-Za-z][a-z]{4,}\b")
-# How often a name becomes an ordinary word (Pepper), a place takes a person's name (in Madison), and a word that is no
-# name becomes a rare one. Each leaves only the context to tell the two kinds apart.
-WORD_AS_NAME, NAME_AS_PLACE, RARE_WORD = 0.06, 0.3, 0.02
-RENAMED_IN_ADS, RENAMED_ELSEWHERE = 0.8, 0.5
-# How often a name in an ad grows into a list, all of whose names have its role.
-LISTED = 0.05
-_JOINERS = [(", ", " and "), (", ", ", "), (", ", " or "), (", ", " & "), (" & ", " & "), (" n ", " n ")]
-_JOINERS += [(sign, sign) for sign in ("/", " / ", " + ", " | ", " • ", " 💕 ")]
+_WORD = re.compile(r"(?<![\w\[])[^\W\d_]{4,}(?![\w\]])")
+_ONE_OR_TWO_WORDS = re.compile(r"(?=\b(([^\W\d_]{2,})(?:\.? [^\W\d_]+)?)\b)")
+LANGUAGES = ("en", "es", "fr", "pt", "de")
+# How often a name becomes an ordinary word (Pepper), a town becomes another (Madison), and a word that is no name
+# becomes a rare or misspelt one. Each leaves only the context to tell the two kinds apart.
+WORD_AS_NAME, OTHER_TOWN, RARE_WORD, MISSPELT = 0.04, 0.4, 0.03, 0.015
+# In a text that offers nobody, how often a capitalised word becomes a name, as makes and models are.
+NAME_AS_WARE = 0.08
+# How often an ad loses its title, and how often a text that offers nobody gains a contact, which listings never have.
+UNTITLED, WITH_CONTACT = 0.1, 0.3
+RENAMED_IN_ADS, RENAMED_ELSEWHERE = 0.65, 0.5
+# How often a name in an ad grows into a list, all of whose names have its role, and how often a town does.
+LISTED, TOWNS_LISTED = 0.05, 0.15
+_JOINERS = [(", ", " and "), (", ", ", "), (", ", " or "), (", ", " & "), (" & ", " & "), (" n ", " n "), (" ", " ")]
+_JOINERS += [(sign, sign) for sign in (" ", ", ", "\n", "/", " / ", " - ", " + ", " | ", " • ", " 💕 ")]
 # How often someone who is not advertised takes a name from the labelled text, where most are public figures.
 FAMOUS = 0.25
 _DECORATIONS = "✨💋🌹💕🔥⭐🌸💎♡★~*•|"
@@ -42,26 +49,48 @@ def _keeping_placeholders(change: Callable[[str], str]) -> Callable[[str], str]:
 _CASINGS = [_keeping_placeholders(str.lower), str.upper, _keeping_placeholders(str.title)]
 
 
+def _misspelt(word: str, rng: random.Random) -> str:
+    at = rng.randrange(1, len(word) - 1)
+    slips = [
+        word[:at] + word[at + 1 :],
+        word[:at] + word[at + 1] + word[at] + word[at + 2 :],
+        word[: at + 1] + word[at:],
+    ]
+    slip = rng.choice([*slips, word.rstrip("sS") + _cased_like(word[-1], "z"), word + word[-1] * 2])
+    return slip.capitalize() if rng.random() < 0.4 else slip
+
+
+@cache
+def _towns_in(text: str, place: Place) -> re.Pattern[str] | None:
+    """Finds the towns near the ad's own that its text names."""
+    found = {name for names in _ONE_OR_TWO_WORDS.findall(text) for name in names}
+    near = [name for name in found if len(name) > 3 and kilometres_to(name.lower(), place) <= NEAR_KM]
+    near = [name for name in near if not name.islower() or wordfreq.zipf_frequency(name, "en") < 4.5]
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(near, reverse=True)))})\b") if near else None
+
+
 class Augmenter:
     def __init__(self, examples: Sequence[Example]) -> None:
         gazetteer = load_gazetteer()
         self.given, self.family = list(gazetteer.given), list(gazetteer.family)
         self.given_weights = list(accumulate(gazetteer.given.values()))
-        self.places = list(gazetteer.places)
+        self.towns = list(gazetteer.places)
+        self.name_like_towns = [town for town in self.towns if town in gazetteer.given]
         named = {name.lower() for name in (*self.given, *self.family)}
-        words = [word for word in wordfreq.top_n_list("en", 25_000)[2000:] if word.isalpha() and word not in named]
-        self.words = [word.title() for word in words if not word.endswith(("s", "ed", "ing", "ly"))]
-        foreign = (word for language in ("es", "pt", "fr") for word in wordfreq.top_n_list(language, 3000, "small"))
-        self.rare_words = words[::2] + [word for word in foreign if word.isalpha() and word not in named]
-        marked = {text[start:end] for text, mentions in examples for start, end, offered in mentions if offered}
-        others = {text[start:end] for text, mentions in examples for start, end, offered in mentions if offered is None}
+        listed = [wordfreq.top_n_list(language, 25_000)[1000:] for language in LANGUAGES]
+        words = [[word for word in common if word.isalpha() and word not in named] for common in listed]
+        self.words = [word.title() for word in words[0] if not word.endswith(("s", "ed", "ing", "ly"))]
+        self.rare_words = [word for common in words for word in common]
+        written = [(example.text[a:b], role) for example in examples for a, b, role in example.mentions]
+        marked = {name for name, role in written if role}
+        others = {name for name, role in written if role is None}
         self.famous = sorted(name for name in others if name.istitle() and name.replace(" ", "").isalpha())
         self.stage_names = sorted({name.title() for name in marked if name.isalpha()}) or self.given
 
     def _given_name(self, rng: random.Random, in_ad: bool) -> str:
         if in_ad and rng.random() < WORD_AS_NAME:
             return rng.choice(self.words)
-        if in_ad and rng.random() < 0.4:
+        if in_ad and rng.random() < 0.5:
             return rng.choice(self.stage_names)
         name = rng.choices(self.given, cum_weights=self.given_weights)[0]
         if rng.random() < 0.12:
@@ -86,21 +115,35 @@ class Augmenter:
             return name
         for at, part in enumerate(parts):
             if part.lower() not in swaps:
-                swaps[part.lower()] = rng.choice(self.family) if at else self._given_name(rng, in_ad)
+                is_family = at or (not in_ad and len(parts) == 1 and rng.random() < 0.3)
+                swaps[part.lower()] = rng.choice(self.family) if is_family else self._given_name(rng, in_ad)
         return " ".join(_cased_like(part, swaps[part.lower()]) for part in parts)
 
-    def _reword(self, text: str, rng: random.Random) -> str:
-        def rare(found: re.Match[str]) -> str:
-            return _cased_like(found[0], rng.choice(self.rare_words).title()) if rng.random() < RARE_WORD else found[0]
+    def _town(self, like: str, rng: random.Random) -> str:
+        return _cased_like(like, rng.choice(rng.choice([self.towns, self.name_like_towns])))
 
-        def place(found: re.Match[str]) -> str:
-            return rng.choice(rng.choice([self.stage_names, self.places])) if rng.random() < NAME_AS_PLACE else found[0]
+    def _reword(self, piece: str, example: Example, rng: random.Random) -> str:
+        """Changes a stretch of an ad that holds no person's name."""
 
-        return _PLACE.sub(place, _LONG_WORD.sub(rare, text))
+        def word(found: re.Match[str]) -> str:
+            written, chance = found[0], rng.random()
+            if chance < RARE_WORD:
+                return _cased_like(written, rng.choice(self.rare_words).title())
+            if not example.offering and not written.islower() and rng.random() < NAME_AS_WARE:
+                return _cased_like(written, self._given_name(rng, True))
+            return _misspelt(written, rng) if chance > 1 - MISSPELT else written
+
+        def town(found: re.Match[str]) -> str:
+            towns = [self._town(found[0], rng) if rng.random() < OTHER_TOWN else found[0]]
+            if rng.random() < TOWNS_LISTED:
+                towns += [self._town(found[0], rng) for _ in range(rng.randint(1, 3))]
+            return rng.choice([", ", ", ", " ", "/", " - "]).join(towns)
+
+        towns = example.place and _towns_in(example.text, example.place)
+        return _WORD.sub(word, towns.sub(town, piece) if towns else piece)
 
     def _recast(self, pieces: list[str], roles: list[bool | None], rng: random.Random) -> None:
         """Changes an ad's people in place. `pieces` has its names at the odd places, and `roles` one for each."""
-        pieces[::2] = [self._reword(piece, rng) for piece in pieces[::2]]
         for number in reversed(range(len(roles))):
             at = 2 * number + 1
             if not roles[number] and self.famous and rng.random() < FAMOUS:
@@ -124,12 +167,17 @@ class Augmenter:
             return example
         pieces = [example.text[start:end] for start, end in pairwise(edges)]
         roles = [mention.advertised for mention in example.mentions]
-        in_ad = any(role is not None for role in roles)
+        in_ad = example.offering is not None or any(role is not None for role in roles)
         if rng.random() < (RENAMED_IN_ADS if in_ad else RENAMED_ELSEWHERE):
             swaps: dict[str, str] = {}
             pieces[1::2] = [self._rename(name, in_ad, swaps, rng) for name in pieces[1::2]]
         if in_ad:
+            pieces[::2] = [self._reword(piece, example, rng) for piece in pieces[::2]]
             self._recast(pieces, roles, rng)
+            if rng.random() < UNTITLED:
+                pieces[0] = pieces[0].split("\n", 1)[-1]
+            if example.offering is False and rng.random() < WITH_CONTACT:
+                pieces[-1] += " [PHONE]"
         if (spacing := rng.random()) < 0.35:
             pieces[::2] = [_LOOSE.sub("", piece) if spacing < 0.3 else _TIGHT.sub(" ", piece) for piece in pieces[::2]]
         if rng.random() < 0.25:
@@ -138,4 +186,4 @@ class Augmenter:
             pieces[1::2] = map(rng.choice([str.lower, str.upper]), pieces[1::2])
         ends = list(accumulate(map(len, pieces)))
         mentions = map(Mention, ends[::2], ends[1::2], roles)
-        return Example(MaskedText("".join(pieces)), tuple(mentions))
+        return example._replace(text=MaskedText("".join(pieces)), mentions=tuple(mentions))

@@ -10,12 +10,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, embedding
 
-from adwatch.models.finetuning import Checkpoints, device, fit
+from adwatch.models.finetuning import Checkpoints, autocast, device, fit
+from adwatch.models.names.gate import TOPIC
 from adwatch.models.names.lexicon import ENDING_ROWS, Lexicon, keys_of
 from adwatch.models.names.training.augment import Augmenter
 from adwatch.models.names.training.examples import UNKNOWN, Example, unit_labels, units_of
 from adwatch.models.names.training.knowledge import Knowledge
-from adwatch.models.names.training.student import Student, WordTables
+from adwatch.models.names.training.student import Student, WordTables, offering_odds
 from adwatch.models.names.units import RADIUS, Features
 
 # A word learns a part of its own once so many texts use it, other than as a name.
@@ -24,7 +25,7 @@ OWN_PART_TEXTS = 25
 GATE_MISS_COST = 30.0
 # The network trains on a wider field than the gate lets through when serving.
 TRAINING_GATE = -2.5
-# The share of a window's words hidden in training, so that no one word decides.
+# The share of a window's and a topic's words hidden in training, so that no one word decides.
 WORD_DROPOUT = 0.1
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.1
@@ -66,28 +67,39 @@ def _tensor(array: np.ndarray) -> Tensor:
 def _loss(student: Student, lexicon: Lexicon, examples: Sequence[Example]) -> Tensor:
     features = Features(units := units_of(examples), lexicon)
     labels = _tensor(unit_labels(examples, units))
-    named, nameable = labels[:, 0] == 1, labels[:, 0] != UNKNOWN
+    named, marked = labels[:, 0] == 1, labels[:, 0] != UNKNOWN
     rows = np.unique(np.append(features.rows, lexicon.padding_row))
-    vectors, cues = student.tables(_tensor(rows))
+    with autocast():
+        vectors, cues = student.tables(_tensor(rows))
     layout = map(_tensor, (features.shapes, features.cases, units.owners, units.sizes))
-    scores, topics = student.gate(embedding(_tensor(rows.searchsorted(features.rows)), cues), *layout)
-    weights = nameable * (1 + (GATE_MISS_COST - 1) * named)
+    cues = embedding(_tensor(rows.searchsorted(features.rows)), cues)
+    heard = torch.rand(len(cues), 1, device=device()) > WORD_DROPOUT
+    scores, topics = student.gate(torch.cat([cues[:, :TOPIC], cues[:, TOPIC:] * heard], dim=1), *layout)
+    weights = marked * (1 + (GATE_MISS_COST - 1) * named)
     gate_loss = binary_cross_entropy_with_logits(scores, named.float(), weights, reduction="sum")
 
-    chosen = (nameable & (named | (scores > TRAINING_GATE) | (torch.rand_like(scores) < 0.02))).nonzero()[:, 0]
+    offering = _tensor(np.array([UNKNOWN if example.offering is None else example.offering for example in examples]))
+    kind_loss = binary_cross_entropy_with_logits(
+        offering_odds(topics), (offering == 1).float(), (offering != UNKNOWN).float(), reduction="sum"
+    )
+
+    chosen = (
+        (labels != UNKNOWN).any(1) & (named | (scores > TRAINING_GATE) | (torch.rand_like(scores) < 0.02))
+    ).nonzero()[:, 0]
     windows = features.windows(chosen.cpu().numpy())
     places = _tensor(rows.searchsorted(windows["rows"]))
     shown = torch.rand(*places.shape, 1, device=device()) > WORD_DROPOUT
     shown[:, RADIUS] |= torch.rand(len(places), 1, device=device()) < 0.5
-    odds = student.network(
-        embedding(places, vectors) * shown,
-        _tensor(windows["shapes"]),
-        _tensor(windows["affixes"]),
-        topics[_tensor(units.owners)[chosen]],
-    )
+    with autocast():
+        odds = student.network(
+            embedding(places, vectors) * shown,
+            _tensor(windows["shapes"]),
+            _tensor(windows["affixes"]),
+            topics[_tensor(units.owners)[chosen]],
+        )
     truth = labels[chosen]
     loss = binary_cross_entropy_with_logits(odds, (truth == 1).float(), (truth != UNKNOWN).float(), reduction="sum")
-    return (loss + 0.15 * gate_loss) / len(examples)
+    return (loss + 0.15 * gate_loss + 0.5 * kind_loss) / len(examples)
 
 
 def distil(

@@ -36,10 +36,11 @@ def _row(system: str, found: Sequence[Names], truths: Sequence[Truth], seconds: 
 
 
 def student_row(student: NameTagger, truths: Sequence[Truth]) -> Row:
-    texts = [truth.text for truth in truths]
+    texts, places = [truth.text for truth in truths], [truth.place for truth in truths]
 
     def tag() -> list[Names]:
-        return [names for at in range(0, len(texts), BATCH) for names in student.find(Words(texts[at : at + BATCH]))]
+        batches = (slice(at, at + BATCH) for at in range(0, len(texts), BATCH))
+        return [names for batch in batches for names in student.find(Words(texts[batch]), places[batch])]
 
     # The first pass fills the tables of characters, which a running monitor has.
     tag()
@@ -61,7 +62,9 @@ def sweet_rows(
     def row(system: str, tags: Tags, seconds: float, roles: bool) -> Row:
         """A system that knows no roles is taken to advertise every name that it finds."""
         tags = decided_tags(tags.units, tags.begins, (tags.advertised > 0) | (not roles))
-        return _row(system, collect_names(units, tags, plain, None, PRIOR_WEIGHTS), truths, seconds)
+        return _row(
+            system, collect_names(units, tags, plain, [truth.place for truth in truths], PRIOR_WEIGHTS), truths, seconds
+        )
 
     def run(spec: TeacherSpec) -> tuple[Row, np.ndarray, float]:
         labels, seconds = _timed(partial(Teacher.load(spec, folder / CHECKPOINTS).label, units))

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 
 from adwatch.models.masking.text import mask_text
 from adwatch.models.names.units import Units
+from adwatch.models.places.gazetteer import locate
 from adwatch.models.words import Words
 from adwatch.schemas.ad import Ad
-from adwatch.schemas.enriched import MaskedText, join_body
+from adwatch.schemas.enriched import MaskedText, Place, join_body
 from adwatch.schemas.errors import RejectedRecord
 
 CORPUS = Path(__file__).parents[2] / "corpus"
-# Never trained on: the thresholds were chosen on them.
-HELD_OUT = ("feed-4", "feed-8")
+# Files of the corpus that no model learns labels from: for calibration, for measuring, and for the teachers to label.
+TUNING, HELD_OUT, UNLABELLED = ("tune-", "feed-4", "feed-8"), ("held-",), ("crowd-",)
 UNKNOWN = -1
 
 
@@ -30,8 +31,15 @@ class Mention(NamedTuple):
 
 
 class Example(NamedTuple):
+    """`offering` says whether the text is of the kind that offers people, if known. Unless `marked`, it may hold
+    names that are not among its `mentions`.
+    """
+
     text: MaskedText
     mentions: tuple[Mention, ...] = ()
+    offering: bool | None = None
+    marked: bool = True
+    place: Place | None = None
 
 
 class _Marked(msgspec.Struct):
@@ -60,6 +68,10 @@ def masked_body(ad: Ad, region: str = "US") -> MaskedText:
     return join_body(mask_text(ad.title, region).text, mask_text(ad.text, region).text)
 
 
+def place_of(ad: Ad, region: str) -> Place | None:
+    return locate(ad.city, ad.country, ad.latitude, ad.longitude, region)[0]
+
+
 def labelled_example(ad: Ad, labels: Mapping[str, Any], region: str = "US") -> Example:
     """Masks an ad, and moves its labels from raw to masked offsets. A name inside a contact goes with the contact."""
     raw = {"title": ad.title, "text": ad.text}
@@ -74,17 +86,27 @@ def labelled_example(ad: Ad, labels: Mapping[str, Any], region: str = "US") -> E
         start, end = (masked[mark.field].offsets[at] + shifts[mark.field] for at in (mark.start, mark.end))
         if start < end and "[" not in body[start:end] and not _is_tag(text, mark):
             mentions.append(Mention(start, end, mark.advertised))
-    return Example(body, tuple(sorted(mentions, key=lambda mention: mention.start)))
+    mentions.sort(key=lambda mention: mention.start)
+    offering = any(mention.advertised for mention in mentions) or None
+    return Example(body, tuple(mentions), offering, place=place_of(ad, region))
 
 
 def corpus_examples(paths: Iterable[Path]) -> list[Example]:
-    records = [msgspec.json.decode(line) for path in paths for line in path.read_bytes().splitlines()]
-    return [labelled_example(Ad(title=record["title"], text=record["text"]), record) for record in records]
+    examples = []
+    for record in (msgspec.json.decode(line) for path in paths for line in path.read_bytes().splitlines()):
+        ad = Ad(title=record["title"], text=record["text"], city=record.get("city"), country=record.get("country"))
+        example = labelled_example(ad, record, ad.country or "US")
+        examples.append(example._replace(offering=record["kind"] != "seller") if "kind" in record else example)
+    return examples
+
+
+def corpus_part(prefixes: tuple[str, ...]) -> list[Example]:
+    return corpus_examples(path for path in sorted(CORPUS.glob("*.jsonl")) if path.stem.startswith(prefixes))
 
 
 def training_ads() -> list[Example]:
-    paths = sorted([*CORPUS.glob("feed-*.jsonl"), *CORPUS.glob("name-*.jsonl")])
-    return corpus_examples(path for path in paths if path.stem not in HELD_OUT)
+    withheld = (*TUNING, *HELD_OUT, *UNLABELLED)
+    return corpus_examples(path for path in sorted(CORPUS.glob("*.jsonl")) if not path.stem.startswith(withheld))
 
 
 def units_of(examples: Sequence[Example]) -> Units:
@@ -106,5 +128,7 @@ def unit_labels(examples: Sequence[Example], units: Units) -> NDArray[np.int8]:
     for mention, first, after in unit_ranges(examples, units):
         labels[first:after] = (1, 0, UNKNOWN if mention.advertised is None else mention.advertised)
         labels[first : min(first + 1, after), 1] = 1
+    labels[np.array([not example.marked for example in examples], bool)[units.owners], 0] = UNKNOWN
+    labels[np.array([example.offering is False for example in examples], bool)[units.owners], 2] = 0
     labels[~units.nameable] = UNKNOWN
     return labels

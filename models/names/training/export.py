@@ -10,16 +10,16 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from adwatch.models.names.gate import CUE_UNIT, TOPIC_COLUMNS
+from adwatch.models.names.evidence import PRIOR_WEIGHTS, Evidence
+from adwatch.models.names.gate import CUE_UNIT
 from adwatch.models.names.lexicon import Lexicon
 from adwatch.models.names.tagger import FORMAT, Metadata, NameTagger
 from adwatch.models.names.training.knowledge import Knowledge
-from adwatch.models.names.training.student import VECTOR_UNIT, VECTOR_WIDTH, Network, Student
+from adwatch.models.names.training.student import TOPIC_COLUMNS, VECTOR_UNIT, VECTOR_WIDTH, Network, Student
 from adwatch.models.names.units import AFFIX_LENGTHS, RADIUS
 
-# Chosen on the held-out ads, Broad Twitter's dev split and the odd lines of WNUT-17's. The gate's costs no F1 there.
-# The one for `advertised` leans to precision, since one false name can make a false alert.
-THRESHOLDS = Metadata(FORMAT, gate_threshold=0.5, name_threshold=-0.25, advertised_threshold=0.5)
+# Chosen on the tuning ads and on the dev splits of Broad Twitter and WNUT-17.
+THRESHOLDS = Metadata(FORMAT, gate_threshold=-0.5, name_threshold=-0.25, advertised_threshold=0.0)
 
 
 class _Served(nn.Module):
@@ -69,7 +69,12 @@ def export(student: Student, lexicon: Lexicon, folder: Path) -> None:
             do_constant_folding=False,
             dynamo=False,
         )
-    (folder / "model.json").write_bytes(msgspec.json.format(msgspec.json.encode(THRESHOLDS)) + b"\n")
+    write_metadata(folder, PRIOR_WEIGHTS)
+
+
+def write_metadata(folder: Path, weights: Evidence) -> None:
+    metadata = msgspec.structs.replace(THRESHOLDS, evidence=weights._asdict())
+    (folder / "model.json").write_bytes(msgspec.json.format(msgspec.json.encode(metadata)) + b"\n")
 
 
 def read_back(tagger: NameTagger) -> tuple[Knowledge, dict[str, Tensor]]:

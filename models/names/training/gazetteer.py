@@ -1,4 +1,4 @@
-"""Names of people and places, from Faker's lists for every locale that has them in Latin letters."""
+"""Names of people, from Faker's lists for every locale that has them in Latin letters, and names of towns."""
 
 import importlib
 import pkgutil
@@ -6,19 +6,23 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
+from adwatch.models.places.towns import load_towns
 from adwatch.models.words import fold
+
+TOWN_COUNTRIES = ("US", "CA", "GB", "IE", "AU", "NZ", "ES", "MX", "CO", "AR", "FR", "BE", "PT", "BR", "DE", "AT", "CH")
+SMALLEST_TOWN = 4000
 
 
 class Gazetteer(NamedTuple):
-    """For each name, the number of locales that list it."""
+    """For each name, the number of locales that list it, or of towns that bear it."""
 
     given: Counter[str]
     family: Counter[str]
     places: Counter[str]
 
 
-def _listed(kind: str, prefixes: tuple[str, ...]) -> Counter[str]:
-    package = importlib.import_module(f"faker.providers.{kind}")
+def _listed(prefixes: tuple[str, ...]) -> Counter[str]:
+    package = importlib.import_module("faker.providers.person")
     counts: Counter[str] = Counter()
     for locale in pkgutil.iter_modules(package.__path__):
         provider = importlib.import_module(f"{package.__name__}.{locale.name}").Provider
@@ -31,7 +35,7 @@ def _listed(kind: str, prefixes: tuple[str, ...]) -> Counter[str]:
 @cache
 def load_gazetteer() -> Gazetteer:
     return Gazetteer(
-        given=_listed("person", ("first_name", "first_romanized")),
-        family=_listed("person", ("last_name", "last_romanized")),
-        places=_listed("address", ("cities", "city_names", "states", "provinces", "counties", "countries")),
+        given=_listed(("first_name", "first_romanized")),
+        family=_listed(("last_name", "last_romanized")),
+        places=Counter(load_towns().names_in(TOWN_COUNTRIES, SMALLEST_TOWN)),
     )

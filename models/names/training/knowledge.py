@@ -2,30 +2,32 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import spacy
 import spacy_lookups_data
 import torch
 import wordfreq
-from numpy.typing import NDArray
 from spacy.util import load_language_data
 
 from adwatch.models.names.lexicon import ENDING_ROWS, Keys, word_keys
 from adwatch.models.names.training.gazetteer import load_gazetteer
+from adwatch.models.names.training.vectors import Table, WordVectors, aligned, load_vectors
 from adwatch.models.words import fold
-from adwatch.schemas.errors import AdwatchError
 
-Table = NDArray[np.float32]
-
-# At 64 bytes a word, this keeps the model's files under 11 MB.
-VOCABULARY = 148_000
-# Principal components kept of the word vectors, and how many of them describe a word's class.
-COMPONENTS = 160
+# At 80 bytes a word, this keeps the model's files under 25 MB.
+VOCABULARY = 285_000
+# The first language gets so many words for each word of another, and counts so much more in a word that they share.
+FIRST_LANGUAGE_SHARE = 4
+# Principal components kept of a word's vectors in lower case and capitalised, and how many describe a word's class.
+COMPONENTS = (96, 224)
 CLASS_COMPONENTS = 24
-# The log-probability of a spelling that was never counted.
+# The log-probability and the rank of a spelling that was never counted.
 UNSEEN = -20.5
+UNRANKED = 1_000_000
+# The first features say whether the gazetteer lists the word as a given or a family name.
+LISTED_COLUMNS = 4
 
 
 class Knowledge(NamedTuple):
@@ -35,34 +37,65 @@ class Knowledge(NamedTuple):
     features: torch.Tensor
 
 
-def _vocabulary(size: int) -> list[str]:
-    """The commonest English words, with the gazetteer's most widespread given names as a tenth of the whole."""
-    plain = re.compile(r"(?!.*(.)\1\1)[a-z]+")
-    common = fold("\n".join(wordfreq.top_n_list("en", 2 * size))).split(" ")
-    common = list(dict.fromkeys(filter(plain.fullmatch, common)))
-    chosen = dict.fromkeys(common[: size - size // 10])
-    chosen.update(dict.fromkeys([fold(name) for name, _ in load_gazetteer().given.most_common()] + common))
-    return list(chosen)[:size]
+def _common_words(language: str) -> dict[str, tuple[str, float]]:
+    """By plain spelling, the commonest first: each word's usual spelling, with its accents, and its frequency."""
+    plain = re.compile(r"(?!.*(.)\1\1)[a-zß]+")
+    frequencies = wordfreq.get_frequency_dict(language)
+    words = list(filter(str.isalpha, frequencies))
+    common: dict[str, tuple[str, float]] = {}
+    for key, word in zip(fold("\n".join(words)).split(" "), words, strict=True):
+        if key not in common and plain.fullmatch(key):
+            common[key] = (word, frequencies[word])
+    return common
 
 
-def _components(spellings: list[list[str]], pipeline: str) -> list[Table]:
-    """Each spelling's vector on the main axes, or zeros where it has none."""
-    try:
-        vectors = spacy.load(pipeline).vocab.vectors
-    except OSError:
-        raise AdwatchError(f"--vectors: {pipeline} is not a spaCy pipeline. Install one, or give its folder.") from None
-    if not vectors.size:
-        raise AdwatchError(f"--vectors: {pipeline} has no word vectors. en_core_web_lg has them.")
-    found = [vectors.find(keys=words) for words in spellings]
-    used = np.unique(np.concatenate(found))
-    table = vectors.data[used] / (np.linalg.norm(vectors.data[used], axis=1, keepdims=True) + 1e-6)
-    table -= table.mean(0)
-    variances, axes = np.linalg.eigh(table.T @ table / len(table))
+def _vocabulary(languages: Sequence[dict[str, tuple[str, float]]], size: int) -> list[str]:
+    """Each language's commonest words, with the gazetteer's most widespread names as an eighth of the whole."""
+    gazetteer = load_gazetteer()
+    names = [name for name, _ in (gazetteer.given + gazetteer.given + gazetteer.family).most_common(size // 8)]
+    ranked = [
+        (rank / (1 if at else FIRST_LANGUAGE_SHARE), word)
+        for at, common in enumerate(languages)
+        for rank, word in enumerate(list(common)[:size])
+    ]
+    return list(dict.fromkeys([*fold("\n".join(names)).split(), *(word for _, word in sorted(ranked))]))[:size]
+
+
+def _main_axes(table: Table, count: int) -> Table:
+    """The vectors on their main axes. A word without a vector keeps its zeros."""
+    known = table.any(axis=1)
+    sample = table[known][::4]
+    centre = sample.mean(0)
+    variances, axes = np.linalg.eigh((sample - centre).T @ (sample - centre) / len(sample))
     # Whitened half way: the main axes stay the strongest, and the minor ones are not lost.
-    table = table @ (axes / variances.clip(1e-9) ** 0.25)[:, ::-1][:, :COMPONENTS]
-    table /= table.std()
-    table[used < 0] = 0
-    return [table[used.searchsorted(rows)] for rows in found]
+    table = (table - centre) @ (axes / variances.clip(1e-9) ** 0.25)[:, ::-1][:, :count] * known[:, None]
+    return table / (table[known].std() + 1e-9)
+
+
+def _described(
+    words: list[str], languages: Sequence[WordVectors], commons: Sequence[dict[str, tuple[str, float]]]
+) -> tuple[list[Table], Table]:
+    """Each word's vector in lower case and capitalised, over the languages that use it, and how much each does."""
+    sums = [np.zeros((len(words), languages[0].table.shape[1]), np.float32) for _ in COMPONENTS]
+    usage = []
+    for at, (vectors, common) in enumerate(zip(languages, commons, strict=True)):
+        spelled = [common[word][0] if word in common else word for word in words]
+        found = [vectors.look_up(written) for written in (spelled, [word.capitalize() for word in spelled])]
+        lower, capital = (np.log(UNRANKED / np.where(ranks < 0, UNRANKED, ranks + 50)) for _, ranks in found)
+        for total, (rows, _), use in zip(sums, found, (lower, capital), strict=True):
+            held = np.flatnonzero(rows >= 0)
+            weights = np.exp(use[held], dtype=np.float32) * (1 if at else FIRST_LANGUAGE_SHARE)
+            total[held] += vectors.table[rows[held]] * weights[:, None]
+        zipf = np.log10([common[word][1] if word in common else 1e-8 for word in words]) + 8
+        usage += [zipf, capital / 2, capital - lower]
+    # How often a word is capitalised is the best single sign of a proper noun in text that has lost its capitals.
+    lower, capital = np.max(np.subtract(usage[1::3], np.divide(usage[2::3], 2)), axis=0), np.max(usage[1::3], axis=0)
+    usage += [np.max(usage[::3], axis=0), 4 * (capital - lower), *(3 * total.any(axis=1) for total in sums)]
+    tables = [
+        _main_axes(total / (np.linalg.norm(total, axis=1, keepdims=True) + 1e-9), count)
+        for total, count in zip(sums, COMPONENTS, strict=True)
+    ]
+    return tables, np.stack(usage, axis=1, dtype=np.float32)
 
 
 def _listed(words: list[str]) -> Table:
@@ -82,22 +115,22 @@ def _class_means(classes: list[int], features: Table) -> Table:
     return means[members].astype(np.float32) * 2
 
 
-def gather_knowledge(pipeline: str, size: int = VOCABULARY) -> Knowledge:
-    words = _vocabulary(size)
+def gather_knowledge(pipelines: Sequence[str], size: int = VOCABULARY) -> Knowledge:
+    """The first pipeline's language leads, and the others' vectors are turned to fit its own."""
+    first, *others = map(load_vectors, pipelines)
+    languages = [first, *(aligned(other, first) for other in others)]
+    commons = [_common_words(vectors.language) for vectors in languages]
+    words = _vocabulary(commons, size)
+    (vectors, usage), listed = _described(words, languages, commons), _listed(words)
     spellings = [words, [word.capitalize() for word in words]]
-    vectors, listed = _components(spellings, pipeline), _listed(words)
     counted: Any = load_language_data(spacy_lookups_data.en["lexeme_prob"])
     classes: Any = load_language_data(spacy_lookups_data.en["lexeme_cluster"])
-    # How often a word is capitalised is the best single sign of a proper noun in text that has lost its capitals.
     lower, capital, upper = (
         np.array([counted.get(word, UNSEEN) for word in written], np.float32)
         for written in (*spellings, [word.upper() for word in words])
     )
-    frequencies = wordfreq.get_frequency_dict("en")
-    zipf = np.log10([frequencies.get(word, 1e-8) for word in words], dtype=np.float32) + 9
-    usage = [lower - UNSEEN - 3, capital - UNSEEN - 3, 2 * (capital - lower), upper - capital, 2 * (zipf - 3)]
-    usage += [3 * table.any(axis=1) for table in vectors]
-    columns = [*vectors, listed, np.stack(usage, axis=1, dtype=np.float32)]
+    in_english = [lower - UNSEEN - 3, capital - UNSEEN - 3, 2 * (capital - lower), upper - capital]
+    columns = [listed, *vectors, usage, np.stack(in_english, axis=1)]
     for written, table in zip(spellings, vectors, strict=True):
         described = np.hstack([table[:, :CLASS_COMPONENTS], listed])
         columns.append(_class_means([classes.get(word, 0) for word in written], described))

@@ -10,10 +10,12 @@ import torch
 
 from adwatch.models.finetuning import Checkpoints
 from adwatch.models.names.tagger import NameTagger
+from adwatch.models.names.training.calibration import calibrate
+from adwatch.models.names.training.classifieds import made_up_classifieds
 from adwatch.models.names.training.distil import Source, distil
-from adwatch.models.names.training.examples import Example, training_ads
+from adwatch.models.names.training.examples import TUNING, Example, corpus_part, training_ads
 from adwatch.models.names.training.excerpts import choose_excerpts
-from adwatch.models.names.training.export import export, read_back
+from adwatch.models.names.training.export import export, read_back, write_metadata
 from adwatch.models.names.training.knowledge import gather_knowledge
 from adwatch.models.names.training.sweet import Ballot, tagged_examples
 from adwatch.models.names.training.teachers import CHECKPOINTS, TEACHERS, Teacher, TeacherSpec, fine_tune
@@ -23,8 +25,10 @@ from adwatch.schemas.enriched import MaskedText
 
 # One checkpoint's worth of labelling: about half a minute on one core.
 EXCERPTS_AT_ONCE = 400
-# Texts that each of the student's steps draws from each source.
-CORPUS_DRAW, LABELLED_DRAW, FEED_DRAW, BACKGROUND_DRAW = 40, 20, 12, 10
+# The student reads this many times more excerpts of the background with no teacher: nobody in them is advertised.
+UNLABELLED_BACKGROUND = 8
+# Few enough that no ware becomes a frequent word, which the student would learn by heart.
+MADE_UP_CLASSIFIEDS = 6000
 
 
 class Texts(NamedTuple):
@@ -36,14 +40,14 @@ class Texts(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """With `vectors`, a spaCy pipeline, the student starts from nothing. Without, it starts as the shipped one."""
+    """With `vectors`, spaCy pipelines, the student starts from nothing. Without, it starts as the shipped one."""
 
     bases: Sequence[str]
     taggers: Sequence[str]
     teacher_words: int
     excerpts: int
     steps: int
-    vectors: str | None
+    vectors: Sequence[str]
 
 
 def _fine_tune_all(
@@ -72,8 +76,13 @@ def _label(texts: Sequence[MaskedText], specs: Sequence[TeacherSpec], checkpoint
     return tagged_examples(units, ballot.tags(ballot.hmm()))
 
 
-def _offering_nobody(example: Example) -> Example:
-    return example._replace(mentions=tuple(mention._replace(advertised=False) for mention in example.mentions))
+def _as_offering(example: Example) -> Example:
+    return example._replace(offering=any(mention.advertised for mention in example.mentions) or None)
+
+
+def _as_offering_nobody(example: Example) -> Example:
+    mentions = tuple(mention._replace(advertised=False) for mention in example.mentions)
+    return example._replace(mentions=mentions, offering=False)
 
 
 def train(texts: Texts, recipe: Recipe, folder: Path) -> None:
@@ -92,12 +101,17 @@ def train(texts: Texts, recipe: Recipe, folder: Path) -> None:
         _label(choose_excerpts(unlabelled, recipe.excerpts, shipped), specs, checkpoints)
         for unlabelled in (texts.feed, texts.background)
     )
+    unmarked = choose_excerpts(texts.background, UNLABELLED_BACKGROUND * recipe.excerpts, shipped)
     sources = [
-        Source(corpus, CORPUS_DRAW),
-        Source([example for example in texts.labelled if example.mentions], LABELLED_DRAW),
-        Source([example for example in texts.labelled if not example.mentions], LABELLED_DRAW),
-        Source(feed, FEED_DRAW),
-        Source(list(map(_offering_nobody, background)), BACKGROUND_DRAW),
+        Source([example for example in corpus if example.offering is not False], per_step=46),
+        Source([example for example in corpus if example.offering is False], per_step=8),
+        Source(made_up_classifieds(MADE_UP_CLASSIFIEDS), per_step=12),
+        Source([example for example in texts.labelled if example.mentions], per_step=28),
+        Source([example for example in texts.labelled if not example.mentions], per_step=20),
+        Source(list(map(_as_offering, feed)), per_step=8),
+        Source(list(map(_as_offering_nobody, background)), per_step=5),
+        Source([Example(text, offering=False, marked=False) for text in unmarked], per_step=6),
     ]
     export(*distil(sources, knowledge, weights, recipe.steps, checkpoints), folder)
+    write_metadata(folder, calibrate(NameTagger(folder), corpus_part(TUNING)))
     (folder / TEACHERS).write_bytes(msgspec.json.format(msgspec.json.encode([spec._asdict() for spec in specs])))

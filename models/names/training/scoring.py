@@ -7,11 +7,11 @@ import msgspec
 
 from adwatch.models.names.mentions import Names
 from adwatch.models.names.spelling import readings
-from adwatch.models.names.training.examples import labelled_example, masked_body
+from adwatch.models.names.training.examples import Example, labelled_example, masked_body, place_of
 from adwatch.models.names.units import Units
 from adwatch.models.words import Words, fold
 from adwatch.schemas.ad import Ad
-from adwatch.schemas.enriched import MaskedText
+from adwatch.schemas.enriched import MaskedText, Place
 from adwatch.schemas.errors import RejectedRecord
 
 
@@ -21,6 +21,7 @@ class Truth(NamedTuple):
     text: MaskedText
     names: list[str] | None
     advertised: list[str] | None
+    place: Place | None = None
 
 
 class Score(NamedTuple):
@@ -41,11 +42,15 @@ def truth_of(ad: Ad, labels: Mapping[str, Any], region: str = "US") -> Truth:
             people = msgspec.convert(listed, list[_Person])
         except msgspec.ValidationError:
             raise RejectedRecord("labels", "each of the people in `names` needs a `surface`") from None
-        return Truth(masked_body(ad, region), None, [person.surface for person in people])
-    text, mentions = labelled_example(ad, labels, region)
+        return Truth(masked_body(ad, region), None, [person.surface for person in people], place_of(ad, region))
+    return marked_truth(labelled_example(ad, labels, region))
+
+
+def marked_truth(example: Example) -> Truth:
+    text, mentions = example.text, example.mentions
     offered = [text[start:end] for start, end, advertised in mentions if advertised]
     with_roles = all(mention.advertised is not None for mention in mentions)
-    return Truth(text, [text[start:end] for start, end, _ in mentions], offered if with_roles else None)
+    return Truth(text, [text[start:end] for start, end, _ in mentions], offered if with_roles else None, example.place)
 
 
 def _words(names: Iterable[str]) -> set[str]:

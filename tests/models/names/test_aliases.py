@@ -22,6 +22,10 @@ def people(*names, together=()):
         ("mackenzie", "mckenzie", "kenzie"),
         ("jessica", "jess", "jessie"),
         ("elizabeth", "liz", "beth"),
+        ("rosario", "charo", "señorita rosario"),
+        ("eduarda", "duda"),
+        ("marguerite", "margot"),
+        ("ursula", "uschi"),
         ("ava sinclair", "ava", "ava s"),
     ],
 )

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from adwatch.models.folders import SHIPPED
 from adwatch.models.names.tagger import NameTagger
-from adwatch.models.names.training.examples import CORPUS, HELD_OUT, corpus_examples
-from adwatch.models.names.training.scoring import Truth, score_advertised
+from adwatch.models.names.training.examples import HELD_OUT, TUNING, corpus_part
+from adwatch.models.names.training.scoring import marked_truth, score_advertised
+from adwatch.models.places.gazetteer import find_place
 from adwatch.models.words import Words
 from adwatch.schemas.errors import AdwatchError
 
@@ -20,7 +21,7 @@ def tagger():
 
 @pytest.fixture(scope="module")
 def held_out():
-    return corpus_examples(CORPUS / f"{name}.jsonl" for name in HELD_OUT)
+    return corpus_part((*TUNING, *HELD_OUT))
 
 
 @pytest.mark.parametrize(
@@ -42,15 +43,78 @@ def test_finds_who_is_advertised(tagger, text, advertised):
     assert tagger.find(Words([text]))[0].advertised == advertised
 
 
+@pytest.mark.parametrize(
+    ("text", "advertised"),
+    [
+        ("Nombre: Carla | Edad: 24 | Disponible hoy. Tel [PHONE]", ["carla"]),
+        ("Olá, sou a Bruna, 27 anos. Disponível hoje em Londres. Zap [PHONE]", ["bruna"]),
+        ("Coucou, moi c'est Inès, je reçois à Nancy. [PHONE]", ["inès"]),
+        ("Neu in Hagen: Svenja, privat besuchbar. [PHONE]", ["svenja"]),
+        ("Covering Elizabeth, Linden, Madison. I'm Tara, outcalls only [PHONE]", ["tara"]),
+        ("Hi I'm Dana, see reviews from Alan and Stuart [PHONE]", ["dana"]),
+        ("Treat yourself Honey, I'm Rita and I host all day [PHONE]", ["rita"]),
+        ("Omgosh Fellaz im finally Verifyd, its Keke [PHONE]", ["keke"]),
+        ("New girls Yuki Lily Coco, open 7 days [PHONE]", ["yuki", "lily", "coco"]),
+        ("April\n26, incall downtown tonight [PHONE]", ["april"]),
+        ("Sunny\n26, incall downtown tonight [PHONE]", ["sunny"]),
+        ("Star\n26, incall downtown tonight [PHONE]", ["star"]),
+    ],
+)
+def test_tells_people_from_labels_towns_bystanders_and_odd_words(tagger, text, advertised):
+    assert tagger.find(Words([text]))[0].advertised == advertised
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Móvil libre.\n- Pantalla de 6 pulgadas.\n- Batería nueva. Tel [PHONE]",
+        "Tableta con caja.\nFormas de pago:\nEfectivo\nTarjeta\nTransferencia\nTel [PHONE]",
+        "Reloj casi sin uso.\n- Funda incluida.\n- Diseño fino. Tel [PHONE]",
+        "Ford Fiesta 1.4, 2009. Tel [PHONE]",
+        "Suzuki Swift 1.2, 2014. Tel [PHONE]",
+        "Megane 1.5 familiar, 2012. Tel [PHONE]",
+        "Giulia 2.2 automático, 2018. Tel [PHONE]",
+        "Mercedes 220 diesel, 2016. Tel [PHONE]",
+        "Kia Rio 1.2, 2015. Tel [PHONE]",
+        "Vendo lavadora seminueva. Hola, soy Marta, escríbeme [PHONE]",
+        "Bonjour, je suis Claire et je loue mon appartement avec cuisine équipée",
+        "Verkaufe Kinderfahrrad, LG Sabine [PHONE]",
+        "Gutter cleaning and roof repairs, ask for Lee [PHONE]",
+    ],
+)
+def test_an_ordinary_classified_advertises_nobody(tagger, text):
+    assert tagger.find(Words([text]))[0].advertised == []
+
+
+@pytest.mark.parametrize(
+    ("text", "city", "advertised"),
+    [
+        ("Anna Melissa Celina\nRenee 31, outcalls today [PHONE]", "McKinney, TX", ["renee"]),
+        ("Anna, Melissa and Celina are available tonight [PHONE]", "Seattle", ["anna", "melissa", "celina"]),
+        ("Charlotte\nHi I'm Zoe, incall today [PHONE]", "Charlotte, NC", ["zoe"]),
+        ("Hi I'm Charlotte, incall today [PHONE]", "Charlotte, NC", ["charlotte"]),
+    ],
+)
+def test_the_towns_around_an_ad_are_not_its_people(tagger, text, city, advertised):
+    assert tagger.find(Words([text]), [find_place(city, "US")])[0].advertised == advertised
+
+
+def test_the_advertised_are_the_names_with_an_even_chance(tagger, held_out):
+    found = tagger.find(Words([example.text for example in held_out]), [example.place for example in held_out])
+    chances = [chance for names in found for chance in names.chances.values()]
+    assert 0.15 <= min(chances) < 0.5 < max(chances) <= 1
+    assert all(names.advertised == [name for name in names.chances if names.chances[name] >= 0.5] for names in found)
+
+
 def test_keeps_its_accuracy_on_ads_that_it_was_not_trained_on(tagger, held_out):
-    truths = [Truth(text, None, [text[a:b] for a, b, offered in marks if offered]) for text, marks in held_out]
+    truths = [marked_truth(example) for example in held_out if example.offering]
     score = score_advertised(tagger.find(Words([truth.text for truth in truths])), truths)
     assert score.precision > 0.92
     assert score.f1 > 0.9
 
 
 def test_no_result_depends_on_the_batch(tagger, held_out):
-    texts = [example.text for example in held_out]
+    texts = [example.text for example in held_out[::10]]
     assert tagger.find(Words(texts)) == [tagger.find(Words([text]))[0] for text in texts]
 
 

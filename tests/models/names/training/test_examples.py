@@ -37,9 +37,9 @@ def test_variations_keep_their_labels_on_the_names():
     example = Example("12 Mia 34 Ava Stone 56 [PHONE]", (Mention(3, 6, True), Mention(10, 19, False)))
     augmenter = Augmenter([example])
     varied = [augmenter.vary(example, random.Random(seed)) for seed in range(200)]
-    assert len({text for text, _ in varied}) > 100
-    assert any(len(mentions) > 2 for _, mentions in varied)
-    for text, mentions in varied:
+    assert len({text for text, *_ in varied}) > 100
+    assert any(len(mentions) > 2 for _, mentions, *_ in varied)
+    for text, mentions, *_ in varied:
         for start, end, advertised in reversed(mentions):
             text = text[:start] + "FT"[advertised] + text[end:]
         assert re.fullmatch(r"12T((and|or|n)?T)*34F56PHONE", "".join(filter(str.isalnum, text)), re.IGNORECASE)

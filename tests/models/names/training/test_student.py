@@ -32,7 +32,7 @@ def test_a_new_student_learns_who_is_advertised_from_the_context(tmp_path):
     for word, vector in zip(["meet", "ask", "Anna", "Maria"], torch.eye(4).numpy(), strict=True):
         pipeline.vocab.set_vector(word, vector)
     pipeline.to_disk(tmp_path / "vectors")
-    knowledge = gather_knowledge(str(tmp_path / "vectors"), size=500)
+    knowledge = gather_knowledge([str(tmp_path / "vectors")], size=500)
     assert np.isfinite(knowledge.features.numpy()).all()
     examples = [
         Example("come meet Anna today", (Mention(10, 14, True),)),
@@ -46,4 +46,4 @@ def test_a_new_student_learns_who_is_advertised_from_the_context(tmp_path):
 def test_a_pipeline_without_vectors_is_a_clear_error(tmp_path):
     spacy.blank("en").to_disk(tmp_path)
     with pytest.raises(AdwatchError, match="no word vectors"):
-        gather_knowledge(str(tmp_path), size=500)
+        gather_knowledge([str(tmp_path)], size=500)

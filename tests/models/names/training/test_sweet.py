@@ -55,7 +55,7 @@ def test_the_hmm_learns_to_distrust_a_teacher_that_majority_vote_follows():
 def test_only_teachers_that_know_roles_say_who_is_advertised():
     units = feed()
     ballot = Ballot(units, {"news": teacher(units, NAMES), "ads": teacher(units, NAMES, advertised=0.9)})
-    text, (mention,) = tagged_examples(units, ballot.tags(ballot.hmm()))[3]
+    text, (mention,), *_ = tagged_examples(units, ballot.tags(ballot.hmm()))[3]
     assert (text[mention.start : mention.end], mention.advertised) == (NAMES[3], True)
 
 
