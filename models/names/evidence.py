@@ -43,7 +43,8 @@ class Offer(NamedTuple):
 class Evidence(NamedTuple):
     """What is known of one name in one ad, or the weight of each such thing in its log-odds.
 
-    A name has a rival where the network takes another name of the ad for advertised.
+    A name has a rival where the network takes another name of the ad for advertised. `behind_rival` is by how much
+    the surest name's log-odds exceed its own, which for the names of one list is little.
     """
 
     odds: float
@@ -51,6 +52,7 @@ class Evidence(NamedTuple):
     in_title: float
     repeated: float
     has_rival: float
+    behind_rival: float
     own_town: float
     own_town_with_rival: float
     near_town: float
@@ -69,6 +71,7 @@ PRIOR_WEIGHTS = Evidence(
     in_title=0,
     repeated=0,
     has_rival=0,
+    behind_rival=0,
     own_town=-1.5,
     own_town_with_rival=-7,
     near_town=-0.5,
@@ -96,9 +99,9 @@ def gather_evidence(text: str, offers: Sequence[Offer], place: Place | None) -> 
     mentions: dict[str, list[Offer]] = {}
     for offer in offers:
         mentions.setdefault(offer.name, []).append(offer)
-    odds = {name: max(offer.odds for offer in found) for name, found in mentions.items()}
+    odds = {name: min(max(offer.odds for offer in found), SUREST_ODDS) for name, found in mentions.items()}
     distances = {name: kilometres_to(name, place) if place else math.inf for name in mentions}
-    likely = sum(value > 0 for value in odds.values())
+    likely, surest = sum(value > 0 for value in odds.values()), max(odds.values(), default=0)
     near_towns = sum(distance <= NEAR_KM for distance in distances.values())
     title_end = text.find("\n")
     gathered = {}
@@ -106,11 +109,12 @@ def gather_evidence(text: str, offers: Sequence[Offer], place: Place | None) -> 
         has_rival = likely > (odds[name] > 0)
         own, near = distances[name] == 0, 0 < distances[name] <= NEAR_KM
         gathered[name] = Evidence(
-            odds=min(odds[name], SUREST_ODDS),
+            odds=odds[name],
             constant=1,
             in_title=found[0].start < title_end,
             repeated=len(found) > 1,
             has_rival=has_rival,
+            behind_rival=has_rival * (surest - odds[name]),
             own_town=own,
             own_town_with_rival=own and has_rival,
             near_town=near,

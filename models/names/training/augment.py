@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 
 import wordfreq
 
+from adwatch.models.languages import tables
 from adwatch.models.names.evidence import NEAR_KM, kilometres_to
 from adwatch.models.names.training.examples import Example, Mention
 from adwatch.models.names.training.gazetteer import load_gazetteer
@@ -24,14 +25,17 @@ LANGUAGES = ("en", "es", "fr", "pt", "de")
 # How often a name becomes an ordinary word (Pepper), a town becomes another (Madison), and a word that is no name
 # becomes a rare or misspelt one. Each leaves only the context to tell the two kinds apart.
 WORD_AS_NAME, OTHER_TOWN, RARE_WORD, MISSPELT = 0.04, 0.4, 0.03, 0.015
+# How often a word of a longer ad becomes a ware: a companion may mention her piano.
+STRAY_WARE = 0.01
 # In a text that offers nobody, how often a capitalised word becomes a name, as makes and models are.
 NAME_AS_WARE = 0.08
 # How often an ad loses its title, and how often a text that offers nobody gains a contact, which listings never have.
 UNTITLED, WITH_CONTACT = 0.1, 0.3
 RENAMED_IN_ADS, RENAMED_ELSEWHERE = 0.65, 0.5
 # How often a name in an ad grows into a list, all of whose names have its role, and how often a town does.
-LISTED, TOWNS_LISTED = 0.05, 0.15
+LISTED, TOWNS_LISTED = 0.1, 0.1
 _JOINERS = [(", ", " and "), (", ", ", "), (", ", " or "), (", ", " & "), (" & ", " & "), (" n ", " n "), (" ", " ")]
+_JOINERS += [(", ", f" {word} ") for word in ("y", "e", "et", "und")]
 _JOINERS += [(sign, sign) for sign in (" ", ", ", "\n", "/", " / ", " - ", " + ", " | ", " • ", " 💕 ")]
 # How often someone who is not advertised takes a name from the labelled text, where most are public figures.
 FAMOUS = 0.25
@@ -81,6 +85,7 @@ class Augmenter:
         words = [[word for word in common if word.isalpha() and word not in named] for common in listed]
         self.words = [word.title() for word in words[0] if not word.endswith(("s", "ed", "ing", "ly"))]
         self.rare_words = [word for common in words for word in common]
+        self.wares = [ware for phrases in tables("classifieds.toml").values() for ware in phrases["wares"]]
         written = [(example.text[a:b], role) for example in examples for a, b, role in example.mentions]
         marked = {name for name, role in written if role}
         others = {name for name, role in written if role is None}
@@ -120,13 +125,15 @@ class Augmenter:
         return " ".join(_cased_like(part, swaps[part.lower()]) for part in parts)
 
     def _town(self, like: str, rng: random.Random) -> str:
-        return _cased_like(like, rng.choice(rng.choice([self.towns, self.name_like_towns])))
+        return _cased_like(like, rng.choice(self.name_like_towns if rng.random() < 0.3 else self.towns))
 
     def _reword(self, piece: str, example: Example, rng: random.Random) -> str:
         """Changes a stretch of an ad that holds no person's name."""
 
         def word(found: re.Match[str]) -> str:
             written, chance = found[0], rng.random()
+            if chance < STRAY_WARE and len(example.text) > 80:
+                return _cased_like(written, rng.choice(self.wares).title())
             if chance < RARE_WORD:
                 return _cased_like(written, rng.choice(self.rare_words).title())
             if not example.offering and not written.islower() and rng.random() < NAME_AS_WARE:

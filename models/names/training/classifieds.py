@@ -11,7 +11,7 @@ from adwatch.models.names.training.gazetteer import load_gazetteer
 from adwatch.schemas.enriched import MaskedText
 
 # The share of the ads that sell something, and of those the share that give their ware a name, as in "Olivia sofa".
-SELLING, NAMED_WARE = 0.8, 0.25
+SELLING, NAMED_WARE = 0.72, 0.25
 
 
 def _ad(phrases: dict[str, list[str]], names: list[str], rng: random.Random) -> Example:

@@ -18,7 +18,7 @@ from adwatch.schemas.errors import RejectedRecord
 
 CORPUS = Path(__file__).parents[2] / "corpus"
 # Files of the corpus that no model learns labels from: for calibration, for measuring, and for the teachers to label.
-TUNING, HELD_OUT, UNLABELLED = ("tune-", "feed-4", "feed-8"), ("held-",), ("crowd-",)
+TUNING, HELD_OUT, UNLABELLED = ("tune-", "feed-4", "feed-8", "name-tuning"), ("held-",), ("crowd-",)
 UNKNOWN = -1
 
 
