@@ -63,7 +63,7 @@ def _vocabulary(languages: Sequence[dict[str, tuple[str, float]]], size: int) ->
 
 def _main_axes(table: Table, count: int) -> Table:
     """The vectors on their main axes. A word without a vector keeps its zeros."""
-    known = table.any(axis=1)
+    known = np.asarray(table.any(axis=1))
     sample = table[known][::4]
     centre = sample.mean(0)
     variances, axes = np.linalg.eigh((sample - centre).T @ (sample - centre) / len(sample))
@@ -90,7 +90,11 @@ def _described(
         usage += [zipf, capital / 2, capital - lower]
     # How often a word is capitalised is the best single sign of a proper noun in text that has lost its capitals.
     lower, capital = np.max(np.subtract(usage[1::3], np.divide(usage[2::3], 2)), axis=0), np.max(usage[1::3], axis=0)
-    usage += [np.max(usage[::3], axis=0), 4 * (capital - lower), *(3 * total.any(axis=1) for total in sums)]
+    usage += [
+        np.max(usage[::3], axis=0),
+        4 * (capital - lower),
+    ]
+    usage += [3 * np.asarray(total.any(axis=1)) for total in sums]
     tables = [
         _main_axes(total / (np.linalg.norm(total, axis=1, keepdims=True) + 1e-9), count)
         for total, count in zip(sums, COMPONENTS, strict=True)

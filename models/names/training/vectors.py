@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import spacy
 from numpy.typing import NDArray
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 
 from adwatch.schemas.errors import AdwatchError
 
@@ -27,7 +27,7 @@ class WordVectors(NamedTuple):
 
     def look_up(self, spellings: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Each spelling's row and rank, or -1."""
-        keys = list(map(hash_string, spellings))
+        keys = list(map(get_string_id, spellings))
         return np.array([self.rows.get(key, -1) for key in keys]), np.array([self.ranks.get(key, -1) for key in keys])
 
 
