@@ -55,15 +55,20 @@ def plain_spelling(kind: str, canonical: str) -> str:
     return f"@{name}" if platform == "unknown" else f"{platform} ID: @{name}"
 
 
+def ad_of(case: dict) -> Ad:
+    return Ad(text=case["text"], country=case.get("country"))
+
+
 def check_case(masker: Masker, case: dict) -> list[tuple[str, bool]]:
     """A case has `text`, `identifiers` (`type`, `surface`, `canonical`) that must go, and `keep` strings."""
-    masked = masker.mask(Ad(text=case["text"]))
+    masked = masker.mask(ad_of(case))
     tokens = {identifier.token for identifier in masked.identifiers}
     checks = [("keep strings intact", kept in masked.text) for kept in case["keep"]]
     for wanted in case["identifiers"]:
         gone = wanted["surface"] not in masked.text and f"[{wanted['type'].upper()}]" in masked.text
         if wanted["type"] in CONTACT_KINDS:
             plain = masker.mask(Ad(text=plain_spelling(wanted["type"], wanted["canonical"]))).identifiers
+            checks.append(("contacts gone", wanted["surface"] not in masked.text))
             checks.append(("contacts with the right token", gone and len(plain) == 1 and plain[0].token in tokens))
         else:
             checks.append(("ages, dates and post ids masked", gone))
@@ -79,7 +84,7 @@ def cases(masker: Masker, paths: list[Path]) -> None:
         total.update(name for name, _ in checks)
         right.update(name for name, passed in checks if passed)
         if not all(passed for _, passed in checks):
-            print(f"missed {case['id']}: {case['text']!r} gave {masker.mask(Ad(text=case['text'])).text!r}")
+            print(f"missed {case['id']}: {case['text']!r} gave {masker.mask(ad_of(case)).text!r}")
     for name in sorted(total):
         print(f"{name}: {right[name]} of {total[name]} ({right[name] / total[name]:.1%})")
 

@@ -1,13 +1,17 @@
 """Finds e-mail addresses and links. Both are a domain name, with a mailbox before it or a path after it."""
 
 import re
+from collections.abc import Iterator
 from urllib.parse import unquote
+
+from ahocorasick_rs import BytesAhoCorasick
 
 from adwatch.models.masking.coinages import SURE_NAME, is_rare
 from adwatch.models.masking.handles import account_in_link, follows_platform, hosts_accounts
 from adwatch.models.masking.mailboxes import HELP_MAILBOXES, MAIL_HOSTS, email_span, find_partial_addresses
-from adwatch.models.masking.spans import Pattern, Span
-from adwatch.models.masking.vocabulary import COMMON_WORDS, word_set
+from adwatch.models.masking.reading import IDEOGRAPH
+from adwatch.models.masking.spans import Clue, Pattern, Span, passages, signs_in
+from adwatch.models.masking.vocabulary import COMMON_WORDS, Phrases, is_native, letters_of, listed, one_of, word_set
 from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
 # Top-level domains, by how easily a missing space makes one: "street.No pets".
@@ -15,23 +19,23 @@ SURE_TOP_LEVELS = word_set("com c0m org net edu gov biz xyz xxx")
 _LIKELY = word_set("""
     io co uk ca au nz ie de fr nl ru cn jp kr mx br ar za ch se dk fi pl pt cz ro hu gr eu ae sg hk tw th ph vn ua
     tr cc tv ly gg ws ee gl tk gd nu fm ai icu sx pw cx lt lv bg rs sk hr cl pe pk ng ke il kz mt cy lu hk sh ml cf
-    onion""")
+    onion cu ec uy ve bo py cr gt pa sv hn ni eus ao mz cv sn ci dz tn li md ba mk kh lk np qa""")
 _WORDS = word_set("""
     info app club site online vip link shop store blog page bio fans pro dev website top live life me us to in it
     at be is no es im so am la id one fun world space love social agency services studio today chat cam date dating
     escort adult sex sexy spa rentals house homes travel email model vegas nyc london test example
     cloud tech digital art photo photos pics gallery lol wtf best press studio rocks ninja cafe tel mobi name center
     beauty care health massage company business directory network media group zone land party pink red my
-    cool luxury girl baby porn webcam show ink buzz click plus events guru""")
+    cool luxury girl baby porn webcam show ink buzz click plus events guru cat gal paris berlin wien madrid immo""")
 TOP_LEVELS = SURE_TOP_LEVELS | _LIKELY | _WORDS
 # These also end a sentence's last word by chance less often than they end a name.
 _SELDOM_WORDS = word_set(
     "info app club site online vip link shop store blog page bio fans pro dev website test example"
 )
 _PRONOUNS = word_set("me us")
-_MAILBOX_WORDS = (
-    word_set("info contact hello booking bookings office sales admin stay home reservations") | HELP_MAILBOXES
-)
+# Countries whose domain is a word.
+_COUNTRIES = word_set("es it at be")
+_MAILBOX_WORDS = listed("addresses.mailboxes") | HELP_MAILBOXES
 # The front page, and those that a site shows to all its members alike.
 _SITE_PAGES = {""} | word_set(
     "home en start app download login signin signup join register verify verified verification screening safety help"
@@ -39,11 +43,19 @@ _SITE_PAGES = {""} | word_set(
 )
 
 _OPEN, _CLOSE = r"[\[({<*~/|:=\"'-]{1,2}\ ?", r"\ ?[\])}>*~/|:=\"'-]{1,2}"
-_DOT_WORD = "(?:d[o0]tt?|punto|period|point)"
+_SURE_DOT, _WEAK_DOT = f"(?:{one_of('addresses.dot')}|d0tt?)", one_of("addresses.weak_dot")
+_DOT_WORD = f"(?:{_SURE_DOT}|{_WEAK_DOT})"
+_AT, _AT_SIGN = one_of("addresses.at"), one_of("addresses.at_sign")
+_DASH, _UNDERSCORE = one_of("addresses.dash"), one_of("addresses.underscore")
 _SPELLED_DOT = rf"""\ {{0,2}}{_OPEN}{_DOT_WORD}{_CLOSE}\ {{0,2}} | \ {{0,2}}[\[({{<*]\ ?\.\ ?[\])}}>*]\ {{0,2}}
-    | \s{{1,4}}(?:d[o0]tt?|punto)(?:\s{{1,4}}|(?=(?:com|org|net)\b)) | \ (?:period|point)\ (?=(?:com|org|net)\b)"""
+    | \s{{1,4}}{_SURE_DOT}(?:\s{{1,4}}|(?=(?:com|org|net)\b))
+    | \ {_WEAK_DOT}\ (?=(?:com|org|net|fr|ca|ch|be|eu)\b|[\w-]{{1,30}}\ (?:{_WEAK_DOT}\ |{_AT_SIGN}\b|at\ |@))"""
+# Between the parts of a mailbox, a weak word is a dot whatever follows.
+_MAILBOX_DOT = rf"{_SPELLED_DOT} | \ \.\  | \ {_WEAK_DOT}[ ]"
 _DOT = rf"""(?: {_SPELLED_DOT} | \ \.\ ? | \.\s(?=(?-i:com|org|net|COM)\b|(?:me|ly|ee)(?:/\w|\Z))
     | (?:\ ?[,*_]\ ?|\s\.|\.\.+|\ )(?=com\b)
+    | (?<=\bwww)\.\ (?=\w) | \ \.(?=\w{{2,8}}(?:\n|\Z))
+    | \.\s(?=(?-i:{"|".join(sorted(_LIKELY | _COUNTRIES))})(?:[./,]|\s*\Z|\s*\n))
     | (?<=\bwww)\ (?=\S+[\ .]com\b) | \ ?[•·●⚫⏺∙]\ ?(?=(?-i:com|org|net|COM)\b) | \. )"""
 # With no bound on its parts, a long hyphenated word would be read again from each of them.
 _LABEL = r"[^\W_]++(?:(?<!\.com)(?<!\.org)(?<!\.net)-++[^\W_]++){0,12}+"
@@ -52,42 +64,57 @@ _DOMAIN = Pattern(rf"""
     (?P<host> {_LABEL} (?: (?:(?<=www)|(?![\ ,]\ ?[abe-oq-z\d])) {_DOT} {_LABEL} )++
             | (?(scheme){_LABEL}|(?:{"|".join(sorted(MAIL_HOSTS))})\b) )""")
 _NEXT_LABEL = Pattern(rf"({_DOT})? ({_LABEL})")
-_SLASH = r"\ ?[\[(](?:slash|/)[\])]\ ? | \ (?:forward\ |back)?slash\ "
+_SLASH = rf"\ ?[\[(](?:{one_of('addresses.slash')}|/)[\])]\ ? | \ {one_of('addresses.slash')}[ ]"
 _STEP = r"[\w/?\#=&%+~@.:!$-]"
 # A step that a space sets off, unless it is the next address.
 _LOOSE_STEP = rf"(?: \ /(?=[a-z]) | (?:\ ?/|(?<=/))\ {SURE_NAME} ) (?=[\w-]++(?![.@]\w))"
 _PATH = Pattern(rf"(?::\d{{2,5}})? (?: (?: {_LOOSE_STEP}|/|\\(?!n)(?=\w)|{_SLASH}|[?\#](?=\w+=) ) {_STEP}*+ )*+")
 # After a scheme, a link is pasted whole. After spaced dots, its slashes are spaced too.
-_PASTED_PATH = Pattern(
-    rf"(?::\d{{2,5}})? (?: [/?\#] (?: {_STEP} | [,;*](?!http|www|\d{{3}}\W?\d{{3}})[\w+-] | \(\w*\) )*+ )?"
-)
+_PASTED_PATH = Pattern(rf"""
+    (?::\d{{2,5}})?
+    (?: [/?\#] (?: {_STEP} | [,;*](?!http|www|\d{{3}}\W?\d{{3}})[\w+-] | \([\w=,.%&+-]*\) | \[[\w=,.-]*\] | [|'](?=\w)
+                | {IDEOGRAPH}++(?=[/?=&.-]|\s|\Z) )*+ )?""")
 _SPACED_PATH = Pattern(rf"(?: (?: \ ?/\ ?(?=\d{{0,2}}[a-z][\w-]*+(?![.@]\w))|/|{_SLASH} ) {_STEP}*+ )*+")
 _MAILBOX = Pattern(rf"""
     (?:(?<![\w+-])(?!(?:e-?)?mail-)|(?<=mail-))
-    (?P<name> [\w+-]++ (?: (?:{_SPELLED_DOT}|\ \.\ |\.|'(?=\w\w\w)|\ (?:underscore|dash|hyphen)\ ) [\w+-]++ )*+ )
-    (?: (?P<sure> @@?\s? | \s@ | [©⒜ⓐ] | \ ?\(a\)\ ? | \s{{0,2}}{_OPEN}(?:at(?:\ sign)?|@|arroba){_CLOSE}\s{{0,2}}
-                | \s(?:arroba|@t|at[\ -](?:sign|symbol))\s )
-      | \s{{1,4}} (?:att?:?|@|[📧✉🐌]) \s{{1,4}} | (?P<faint> ,\ at\  | [\#*&📧✉💌📩🐌] ) ) \Z""")
+    (?P<name> [\w+-]++ (?: (?:{_MAILBOX_DOT}|\.|['&](?=\w\w)(?=[\w.&'-]+@)|'(?=\w\w\w)
+                              |[%=](?=[\w.]+@)|\ (?:{_UNDERSCORE}|{_DASH})\ )
+                           [\w+-]++ )*+ )
+    (?: (?P<sure> @@?\s? | \s@ | [©⒜ⓐ] | \ ?\(a\)\ ? | \s{{0,2}}{_OPEN}(?:{_AT}|{_AT_SIGN}|@){_CLOSE}\s{{0,2}}
+                | \s{{1,2}}(?:{_AT_SIGN}|@t|at-sign|at-symbol)\s{{1,2}} )
+      | \s{{1,4}} (?:{_AT}:?|@|[📧✉🐌]) \s{{1,4}} | (?P<faint> ,\ at\  | [\#*&📧✉💌📩🐌] ) ) \Z""")
 # "sky 77 at example dot com"
 _WORD_BEFORE = Pattern(r"\b(?P<word>[a-z]{2,20})\ \Z")
 _WRITE_TO = Pattern(r"\b(?:e-?mail|write\ to)(?:\ is|\ (?:me|us)\ at)?\W{1,3}\Z")
-_MAIL_CUE = Pattern(r"\b(?:e-?mail|mail|write|correo|inbox)\b|[📧✉📩💌]")
+_MAIL_CUE = Pattern(rf"\b{one_of('addresses.mail_cues')}\b|[📧✉📩💌]")
 _ADDRESSEE = Pattern(r"(?:\A|[^\w\ ]|\b(?:to|is|contact|reach|me|at))\ *\Z")
-_LINK_CUE = Pattern(
-    r"\b(?:visit|(?:web)?site|web|page|link|url|blog|go\ to|type\ in|check\ out|see|at|on)\b\W{1,4}(?:is\ )?\Z"
-)
+_LINK_CUE = Pattern(rf"\b{one_of('addresses.link_cues')}\b\W{{1,4}}(?:is\ )?\Z")
 _DOT_COM_ERA = Pattern(
     r"\W(?:boom|bubble|bust|crash|era|days|exec|compan|start-?up|million|billion|job|work|guy|vet|dev|core)"
 )
 _GLUED = Pattern(
-    r"""(?<=\w) (?: (?-i:(?:DOT|AT)(?=[a-z]{2})) | dot(?=(?:com|org|net)\b) | %40(?=[a-z])
-                      | ([_-]) (?: dot | at(?=_[a-z.-]{1,40}\.(?:com|org|net)|[\w-]{1,40}?\1dot) ) \1 (?=[a-z]) )"""
+    rf"""(?<=\w) (?: (?-i:(?:DOT|AT)(?=[a-z]{{2}})) | (?P<dot>{_SURE_DOT})(?=(?:com|org|net)\b) | %40(?=[a-z])
+                   | (?P<at>{_AT_SIGN})(?=[a-z]{{2}})
+                   | (?P<mark>[_-]) (?: {_SURE_DOT} | {_AT_SIGN}
+                                      | at(?=_[a-z.-]{{1,40}}\.(?:com|org|net)|[\w-]{{1,40}}?[_-]dot) )
+                     (?P=mark) (?=[a-z]) )"""
 )
+# Every address has one of these words or signs in it, or a full stop before its top-level domain.
+_WORD_CLUES = Phrases([*SURE_TOP_LEVELS, "mail", "proton", "www", "http", "https", "hxxp", "hxxps", "d0t", "d0tt"])
+_SPELLED_CLUES = listed("addresses.dot", "addresses.weak_dot", "addresses.at_sign")
+_INNER_CLUES = BytesAhoCorasick([clue.encode() for clue in {*MAIL_HOSTS, *_SPELLED_CLUES} if len(clue) > 2])
+_AFTER_FULL_STOP = re.compile(r"\.(?:[\])}>*]| (?<= \. )| (?=[a-z]{2}(?:[./,]|\s*\Z|\s*\n)))?([A-Za-z]{2,})(/?)")
+# A host of another script, which only a scheme marks, and what a line break cuts off an e-mail address.
+_FOREIGN_LINK = re.compile(rf"https?://(?=[\w.-]*{IDEOGRAPH})[\w{IDEOGRAPH}-]+(?:\.[\w{IDEOGRAPH}-]+)+")
+_CUT_TOP_LEVEL = re.compile(r"(?<=@)([\w-]{1,63})(\.\n|\n\.)([A-Za-z]{2,})(?=\n|\Z|[ .,])")
+# How far an address may reach from its clue.
+_REACH = 60
 _TRACKING = re.compile(r"utm_\w*|\w*clid|igsh(id)?|si|ref|s|source|src|lang|share|(sess(ion)?|s|uu|suu)_?id")
 # A parameter that says which page this is, by its name or by a value like a serial number.
 _NAMES_PAGE = re.compile(
     r"(\w*id|[vupq]|user\w*|name|profile|phone|ad|post|listing|item|model|code)=.+|.*=.*\d.*\d.*\d.*"
 )
+_WORD_FOLLOWS = re.compile(r" \w")
 # Before "at", this many digits are a phone number and no mailbox.
 _PHONE_DIGITS = 7
 _SCRIPT = re.compile(r"^$|\.(php|aspx?|jsp|cgi|cfm)$")
@@ -95,27 +122,77 @@ _SCRIPT = re.compile(r"^$|\.(php|aspx?|jsp|cgi|cfm)$")
 
 def find_addresses(text: str) -> list[Span]:
     """E-mail addresses come first, since a mailbox such as `mia.uk` may read as a link."""
-    text = _GLUED.re.sub(_set_apart, text)
-    spans, position = [], 0
-    while found := _DOMAIN.re.search(text, position):
-        position = found.end()
-        if span := _read_address(text, found):
-            # What was taken for more labels may be the next address.
-            position = span.end
-            spans.append(span)
+    clues = _clues(text)
+    if not clues:
+        return []
+    stretches = passages(text, clues, _REACH, _REACH)
+    text = _tidied(text, stretches)
+    spans, partial, position = [], list[Span](), 0
+    for start, end in stretches:
+        position = max(position, start)
+        while found := _DOMAIN.re.search(text, position, end):
+            position = found.end()
+            if span := _read_address(text, found):
+                # What was taken for more labels may be the next address.
+                position = span.end
+                spans.append(span)
+        partial += find_partial_addresses(text, start, end)
     emails = [span for span in spans if span.kind == "email"]
     taken = {position for span in emails for position in range(span.start, span.end)}
-    partial = [span for span in find_partial_addresses(text) if taken.isdisjoint(range(span.start, span.end))]
-    return emails + partial + [span for span in spans if span.kind != "email"]
+    partial = [span for span in partial if taken.isdisjoint(range(span.start, span.end))]
+    return emails + partial + list(_foreign_links(text)) + [span for span in spans if span.kind != "email"]
+
+
+def _clues(text: str) -> list[Clue]:
+    clues = _WORD_CLUES.find(text) + signs_in(text, "@")
+    clues += [(start, end) for _, start, end in _INNER_CLUES.find_matches_as_indexes(letters_of(text))]
+    for found in _AFTER_FULL_STOP.finditer(text):
+        word = found[1].lower()
+        if word in TOP_LEVELS and (found[2] or not found[1].istitle()):
+            clues.append(found.span())
+    return clues
+
+
+def _tidied(text: str, stretches: list[Clue]) -> str:
+    """The text with glued and broken addresses in a spelling of the same length that the patterns know."""
+    parts, done = [], 0
+    for start, end in stretches:
+        parts += [text[done:start], _CUT_TOP_LEVEL.sub(_rejoin, _GLUED.re.sub(_set_apart, text[start:end]))]
+        done = end
+    return "".join([*parts, text[done:]])
 
 
 def _set_apart(glued: re.Match[str]) -> str:
-    """`miaATexampleDOTcom` and `mia_at_example_dot_com` in a spelling of the same length that the patterns know."""
-    return {"at": "@ ", "dot": "(.)", "%40": "(@)"}.get(glued[0].lower()) or f"({glued[0][1:-1]})"
+    """`miaATexampleDOTcom` and `mia_at_example_dot_com`."""
+    if glued["mark"]:
+        return f"({glued[0][1:-1]})"
+    sign = "." if glued["dot"] or glued[0] == "DOT" else "@"
+    return f"({sign})".center(len(glued[0])) if len(glued[0]) > 2 else "@ "
+
+
+def _rejoin(cut: re.Match[str]) -> str:
+    return f"{cut[1]} .{cut[3]}" if cut[3].lower() in TOP_LEVELS else cut[0]
+
+
+def _foreign_links(text: str) -> Iterator[Span]:
+    """The finders don't see the host's characters, so `finder` gives these links their canonical form."""
+    for found in _FOREIGN_LINK.finditer(text) if IDEOGRAPH in text else ():
+        path = _PASTED_PATH.re.match(text, found.end())
+        yield Span(found.start(), found.end() + len(path[0].rstrip(".:!?$") if path else ""), "url", IDEOGRAPH)
+
+
+def canonical_link(written: str) -> str:
+    """The canonical form of a link that is pasted whole."""
+    host, slash, tail = written.partition("//")[2].partition("/")
+    return _link(0, 0, host.lower().removeprefix("www."), slash + tail).value
 
 
 def _names(labels: list[re.Match[str]]) -> list[str]:
     return [label[2].lower().replace("c0m", "com") if len(label[2]) == 3 else label[2].lower() for label in labels]
+
+
+def _is_top_level(name: str) -> bool:
+    return name.isalpha() or name.startswith("xn--")
 
 
 def _read_address(text: str, found: re.Match[str]) -> Span | None:
@@ -127,7 +204,7 @@ def _read_address(text: str, found: re.Match[str]) -> Span | None:
     last = (sure or ends or [len(labels) - 1])[-1]
     stated = bool(found["scheme"]) or ("www" in names[:last])
     after_at = text[found.start() - 1 : found.start()] == "@"
-    if not (ends or stated or names[0] in MAIL_HOSTS or (after_at and last and names[last].isalpha())):
+    if not (ends or stated or names[0] in MAIL_HOSTS or (after_at and last and _is_top_level(names[last]))):
         return None
     if last + 2 == len(labels) and labels[-1][1] == "." and text.startswith("/", found.end()):
         last += 1
@@ -154,8 +231,8 @@ def _read_email(text: str, labels: list[re.Match[str]]) -> Span | None:
     mailbox = _MAILBOX.re.search(text, max(0, start - 100), start)
     if not mailbox:
         return None
-    name = re.sub(_SPELLED_DOT + r"|\ \.\ ", ".", mailbox["name"].lower(), flags=re.VERBOSE)
-    name = re.sub(" (dash|hyphen) ", "-", name.replace(" underscore ", "_")).lstrip("-")
+    name = re.sub(_MAILBOX_DOT, ".", mailbox["name"].lower(), flags=re.VERBOSE)
+    name = re.sub(f" {_DASH} ", "-", re.sub(f" {_UNDERSCORE} ", "_", name)).lstrip("-")
     domain, first = _names(labels), mailbox.start()
     if domain[-1] not in SURE_TOP_LEVELS and follows_platform(text, start):
         return None
@@ -199,9 +276,28 @@ def _is_link(text: str, labels: list[re.Match[str]], tail: str) -> bool:
     ):
         return False
     if dot != ".":
-        if not dot.strip(" ,") and dot != ",":
-            # With no sign of a dot, it may be the Portuguese for "with".
-            return cued or bool(tail) or len(labels) > 2
+        if not dot.strip(" ,."):
+            if top.lower() == "com" and is_native(top, text, end):
+                # The Portuguese for "with".
+                return bool(tail) or (not _WORD_FOLLOWS.match(text, end) and not name.isdigit())
+            if not dot.strip(" ,") and dot != ",":
+                return (
+                    (cued or bool(tail) or len(labels) > 2)
+                    and not name.isdigit()
+                    and not (_WORD_FOLLOWS.match(text, end) and is_ordinary(name) and not tail)
+                )
+        if top.lower() not in SURE_TOP_LEVELS and len(labels) == 2 and not tail and dot.strip() == ".":
+            # A sentence may be as short as a country's domain.
+            return (
+                is_rare(name)
+                and name.islower()
+                and (cued or (dot == " . " and top not in COMMON_WORDS))
+                and top.islower()
+            )
+        if top.lower() in COMMON_WORDS - SURE_TOP_LEVELS and not tail and dot.strip()[0].isalpha():
+            # "Cualquier punto de la isla", but "example punto de".
+            ends = not _WORD_FOLLOWS.match(text, end) and name.lower() not in COMMON_WORDS
+            return (cued and ends) or (is_rare(name) and name.islower() and (ends or cued or top.lower() in _PRONOUNS))
         if len(labels) > 2 or tail or dot.strip()[0] in "[({<*":
             return top.lower() not in _WORDS or top.islower() or dot.strip() != "."
         if name.lower() in COMMON_WORDS or _DOT_COM_ERA.at(text, end):
@@ -219,6 +315,8 @@ def _is_link(text: str, labels: list[re.Match[str]], tail: str) -> bool:
         return len(tail) > 1 and f"{name}.{top}".lower() in ("t.me", "wa.me")
     if len(tail) > 1:
         return top.lower() not in ("in", "am", "no", "to", "at", "is") or name.lower() not in COMMON_WORDS
+    if top in _COUNTRIES and not is_ordinary(name) and not is_given_name(name) and len(name) > 3:
+        return not text.startswith("'", end)
     if top.lower() in _LIKELY:
         runs_on = is_ordinary(name) and not cued and text[end : end + 2].strip().isalpha()
         return len(labels) > 2 or top == "uk" or (len(name) > 2 and not runs_on)

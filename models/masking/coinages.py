@@ -6,7 +6,7 @@ from adwatch.models.masking.spans import Pattern
 from adwatch.models.masking.vocabulary import COMMON_WORDS
 from adwatch.models.masking.wordlists import is_ordinary
 
-# What opens a name that is one wherever it stands: `velvet_q`, `velvetq22`. The outline marks these.
+# What opens a name that is one wherever it stands: `velvet_q`, `velvetq22`.
 SURE_NAME = r"(?=[a-z\d.]{0,30}(?:[a-z]{2}_|_[a-z]{2}|[a-z]{3}(?<!covid)\d))"
 # A count with its unit, or two sentences with no space between them.
 _NO_NAME = Pattern(r"[\d.-]+[a-z]{0,4}\Z | (?-i:[a-z]+\.[A-Z][a-z]*\Z)")

@@ -1,83 +1,66 @@
-"""Finds everything to mask in a text. Each finder runs only if its gate opens."""
+"""Finds everything to mask in a text. Each finder starts from its own clues, so most of a text costs it nothing."""
 
 import re
-from collections.abc import Sequence
-from itertools import repeat
 
-from adwatch.models.masking import ages, bare_handles, dates, handles, phones
-from adwatch.models.masking.addresses import find_addresses
-from adwatch.models.masking.gates import Gates
-from adwatch.models.masking.reading import place, read
+from adwatch.models.masking.addresses import canonical_link, find_addresses
+from adwatch.models.masking.ages import find_ages
+from adwatch.models.masking.bare_handles import find_bare_handles
+from adwatch.models.masking.dates import find_dates, find_post_ids
+from adwatch.models.masking.handles import find_handles
+from adwatch.models.masking.help_lines import is_help_line
+from adwatch.models.masking.phones import find_phones
+from adwatch.models.masking.reading import IDEOGRAPH, place, read
 from adwatch.models.masking.spacing import close_up
-from adwatch.models.masking.spans import CONTACT_KINDS, Pattern, Span
+from adwatch.models.masking.spans import CONTACT_KINDS, Span
 from adwatch.schemas.enriched import PLACEHOLDER
 
-# A vendor has a "hotline" or "driver support" too, so those words alone mark nothing.
-_HELP_LINE = Pattern(r"""
-    \b(?<!\bmy\ )
-    (?: report(?:ing)?\ (?:[a-z]+\ ){0,3}(?:abuse|trafficking|ads?|post|listing|scams?|fraud|concerns?|exploitation|it)
-      | (?:trafficking|abuse|national|safety|support|crisis|site|victims?)\ (?:hot\ ?)?line
-      | help\ ?(?:line|desk|cent(?:er|re)) | tip\ ?line | support\ team | (?:site|tech(?:nical)?|user|contact)\ support
-      | customer\ (?:service|support|care) | moderators? | (?<![a-z]\ )support(?=\W*\Z) )\b
-    (?: (?!\b(?:me|my|mine)\b) [^.!?\n] ){0,40} \W* \Z
-    | \b (?:posted|powered|hosted|listed)\ (?:by|via|with|on|through) \W* \Z""")
 
-
-def find_spans(text: str, region: str) -> list[Span]:
-    """What to mask, in order and with no overlaps."""
-    return find_all_spans([text], region)[0]
-
-
-def find_all_spans(texts: Sequence[str], region: str) -> list[list[Span]]:
-    """`find_spans` of each text. Taking one step at a time over many texts keeps its data in the CPU's caches."""
-    plain = [read(PLACEHOLDER.sub(_blank, text)) for text in texts]
-    gates = list(map(Gates, plain))
-    return list(map(_find, texts, plain, gates, repeat(region)))
-
-
-def _blank(placeholder: re.Match[str]) -> str:
-    return "□" * len(placeholder[0])
-
-
-def _find(text: str, plain: str, gates: Gates, region: str) -> list[Span]:
-    spans = _contacts(plain, gates, region)
-    if gates.spaced_letters():
-        spans = _spaced_out(plain, spans, region)
-    if gates.digits:
-        spans += _numbers(plain, gates)
+def find_spans(text: str, country: str) -> list[Span]:
+    """What to mask, in order and with no overlaps. A placeholder that the text already has is never a part of it."""
+    plain, placeholders = _read(text)
+    spans = _spaced_out(plain, _contacts(plain, country), country)
+    spans = _in_order(spans, [*find_post_ids(plain), *find_dates(plain), *find_ages(plain)])
     if not spans:
         return spans
     spans = [
-        span._replace(public=True) if span.value and _HELP_LINE.before(plain, span.start, 80) else span
-        for span in _without_overlaps(spans, len(plain))
+        span._replace(public=True) if span.value and is_help_line(plain, span.start) else span
+        for span in _without_overlaps(spans, placeholders, len(plain))
     ]
-    return spans if plain == text else place(spans, text)
+    if plain == text:
+        return spans
+    return [
+        span._replace(value=canonical_link(text[span.start : span.end])) if IDEOGRAPH in span.value else span
+        for span in place(spans, text)
+    ]
 
 
-def find_contacts(text: str, region: str) -> list[Span]:
-    return [span for span in find_spans(text, region) if span.kind in CONTACT_KINDS]
+def find_contacts(text: str, country: str) -> list[Span]:
+    return [span for span in find_spans(text, country) if span.kind in CONTACT_KINDS]
 
 
-def _contacts(text: str, gates: Gates, region: str) -> list[Span]:
+def _read(text: str) -> tuple[str, list[tuple[int, int]]]:
+    """The text as it reads, with a word that means nothing in each placeholder, and where those stand."""
+    plain = read(text)
+    placeholders = [found.span() for found in PLACEHOLDER.finditer(plain)] if "[" in plain else []
+    if placeholders:
+        plain = PLACEHOLDER.sub(lambda found: "!a".ljust(len(found[0]), "!"), plain)
+    return plain, placeholders
+
+
+def _contacts(text: str, country: str) -> list[Span]:
     """The surer kinds first."""
-    spans = find_addresses(text) if gates.addresses() else []
-    if gates.handles():
-        spans += handles.find_handles(text)
-    if "@" in text:
-        spans += bare_handles.find_signed_handles(text)
-    if gates.labelled_handles():
-        spans += bare_handles.find_labelled_handles(text)
-    if gates.cashtags():
-        spans += bare_handles.find_cashtags(text)
-    if gates.sure_names():
-        spans += bare_handles.find_sure_names(text)
-    if gates.two_digits:
-        if gates.phones():
-            numbers = phones.find_phones(text, region)
-            spans = _without_numbers(spans, numbers) + numbers
-        if gates.figures and gates.vanity_numbers():
-            spans += phones.find_vanity_numbers(text, region)
-    return spans
+    spans = [*find_addresses(text), *find_handles(text), *find_bare_handles(text)]
+    numbers = find_phones(text, country)
+    return _without_numbers(spans, numbers) + numbers if numbers else spans
+
+
+def _in_order(contacts: list[Span], figures: list[Span]) -> list[Span]:
+    """A contact wins over a date or an age, but digits that only might be a phone number take no age with them."""
+    ages = [span for span in figures if span.under_18]
+    if not ages:
+        return contacts + figures
+    sure = [span for span in contacts if span.kind != "phone" or span.value.startswith("+")]
+    return sure + ages + [span for span in contacts if span not in sure] + figures
 
 
 def _without_numbers(spans: list[Span], numbers: list[Span]) -> list[Span]:
@@ -86,7 +69,7 @@ def _without_numbers(spans: list[Span], numbers: list[Span]) -> list[Span]:
     return [span for span in spans if span.kind != "handle" or not dialled.issuperset(range(span.start, span.end))]
 
 
-def _spaced_out(text: str, spans: list[Span], region: str) -> list[Span]:
+def _spaced_out(text: str, spans: list[Span], country: str) -> list[Span]:
     """Adds the contacts that show once spaced letters are closed up, before any that are only a part of them."""
     closed, origins = close_up(text)
     if not closed:
@@ -94,41 +77,18 @@ def _spaced_out(text: str, spans: list[Span], region: str) -> list[Span]:
     known = {span.value for span in spans}
     more = [
         span._replace(start=origins[span.start], end=origins[span.end - 1] + 1, disguised=span.kind == "phone")
-        for span in _contacts(closed, Gates(closed), region)
+        for span in _contacts(closed, country)
         if span.value and span.value not in known
     ]
-    whole = [span for span in spans if span.kind == "phone" and span.value]
+    whole = [span for span in spans if span.kind == "phone" and span.value.startswith("+")]
     return whole + more + spans
 
 
-def _numbers(text: str, gates: Gates) -> list[Span]:
-    """Post ids, dates and ages."""
-    spans: list[Span] = []
-    if gates.post_ids():
-        spans += dates.find_post_ids(text)
-    if gates.named_dates():
-        spans += dates.find_named_dates(text)
-    if gates.ages_in_years():
-        spans += ages.find_ages_in_years(text)
-    if gates.two_digits:
-        if gates.numeric_dates():
-            spans += dates.find_numeric_dates(text)
-        if gates.stated_ages():
-            spans += ages.find_stated_ages(text)
-        if gates.figures and gates.ages_short_of_18():
-            spans += ages.find_ages_short_of_18(text)
-        if gates.ages_with_sex():
-            spans += ages.find_ages_with_sex(text)
-        if gates.figures and gates.ages_after_names():
-            spans += ages.find_ages_after_names(text)
-        if gates.ages_after_given_names():
-            spans += ages.find_ages_after_given_names(text)
-    return spans
-
-
-def _without_overlaps(spans: list[Span], length: int) -> list[Span]:
+def _without_overlaps(spans: list[Span], placeholders: list[tuple[int, int]], length: int) -> list[Span]:
     """Keeps the earlier of two that overlap. What a later contact has beyond it is masked too, but links nothing."""
     taken = bytearray(length)
+    for start, end in placeholders:
+        taken[start:end] = b"\1" * (end - start)
     kept = []
     for span in spans:
         if taken.find(1, span.start, span.end) < 0:

@@ -3,19 +3,20 @@
 import re
 
 from adwatch.models.masking.coinages import SURE_NAME, is_coined, is_rare
-from adwatch.models.masking.spans import Kind, Pattern, Span
-from adwatch.models.masking.vocabulary import COMMON_WORDS, word_set
+from adwatch.models.masking.numbering import without_old_prefix
+from adwatch.models.masking.spans import Kind, Pattern, Span, signs_in
+from adwatch.models.masking.vocabulary import COMMON_WORDS, Phrases, any_of, one_of, word_set
 from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
 _SPELLINGS = {
     "instagram": "instagram insta ig 1nsta inst4 instagr4m instgram gram",
     "snapchat": "snapchat snap sc sn4p snp snapp snappy snapchatt snapchats snapcode",
-    "telegram": "telegram tele tg telegramm tellegram t3l3gram tgram teleg telly",
+    "telegram": "telegram tele tg telegramm telegrama tellegram t3l3gram tgram teleg telly",
     "twitter": "twitter twt",
     "onlyfans": "onlyfans 0nlyfans onlyfanz",
     "fansly": "fansly",
     "tiktok": "tiktok",
-    "facebook": "facebook fb",
+    "facebook": "facebook fb feis",
     "wechat": "wechat weixin wx vx",
     "kik": "kik",
     "skype": "skype",
@@ -66,17 +67,20 @@ _ACCOUNT_PATH = re.compile(r"/(?:add/|u/|user/|s/)?[@$]?([\w.-]+)")
 _SITE_PAGES = word_set("explore home login share help about search profile.php privacy terms intent watch")
 _WHATSAPP = re.compile(r"(?:wa\.me/|whatsapp\.com/send\?(?:.*&)?phone=|t\.me/\+|signal\.me/p/)[+ ]?(\d{8,15})\b")
 
-_FIRST_LETTERS = "".join(sorted({word[0] for word in _PLATFORMS if word.isascii()}))
-_PLATFORM = rf"""(?P<platform> \b(?: snap[\ -]chat|cash[\ -]app|only[\ -]fans|tik[\ -]tok|we[\ -]chat|sn@p(?:chat)?
-    | s[/.]c|[it][/.]g|{"|".join(PLATFORM_WORDS)} | line(?=\ ?id\b) | (?-i:OF|X|LINE|Line)(?=:|\ ?@\w)
-    | (?<=\bmy\ )(?-i:OF|X) ) (?:\b|(?=_\w))
-    | \$nap(?:chat)?\b | 👻 )"""
+_TWO_WORDS = ("snap chat", "cash app", "only fans", "tik tok", "we chat")
+_INITIALS = ("s/c", "s.c", "i/g", "i.g", "t/g", "t.g")
+_SIGNED = ("sn@p", "sn@pchat", "$nap", "$napchat")
+# These are platforms only as written here.
+_CAPITALS = ("OF", "X", "LINE", "Line")
+_CLUES = Phrases([*PLATFORM_WORDS, *_TWO_WORDS, *_INITIALS, *_SIGNED, "line id", "lineid"])
+_NAMES = any_of([*PLATFORM_WORDS, *_TWO_WORDS, *(name.replace(" ", "-") for name in _TWO_WORDS), *_INITIALS, *_SIGNED])
+_PLATFORM = rf"""(?P<platform> (?:\b|(?=\$))(?: {_NAMES} | line(?=\ ?id\b) | (?-i:{any_of(_CAPITALS)})(?=:|\ ?@\w)
+    | (?<=\bmy\ )(?-i:OF|X) ) (?:\b|(?=_\w)) | 👻 )"""
 NAME = r"""(?P<name> (?-i:[A-Za-z0-9_]{1,60}+(?:(?:[.-]|\.\.(?=\w\b))[A-Za-z0-9_]{1,60}+){0,20}+)
     (?:\#\d{4}\b)? )"""
-_LINK_WORD = r"""(?: id|handle|user(?:name)?|name|account|acct|tag|page|profile|channel|code|is|are|both
-    | its|it's|me\ on|me|us|at|as|es|under|only|(?<=')s|live(?=:)|add )"""
+_LINK_WORD = rf"(?: {one_of('handles.links')} | (?<=')s | live(?=:) )"
 _LINK = rf"(?P<link> \.? (?: [^\w@$\n.;!?]{{0,4}} \b{_LINK_WORD}\b ){{0,3}} (?:\.\.+)? [^\w@$.;!?]{{0,12}} )"
-_MENTION = Pattern(rf"(?=\b[{_FIRST_LETTERS}]|👻|\$n) (?: {_PLATFORM} | (?-i:X|OF)\b )")
+_MENTION = Pattern(rf"{_PLATFORM} | \b(?-i:X|OF)\b")
 _AFTER_PLATFORM = Pattern(rf"{_PLATFORM} {_LINK} (?P<sign>[@$]\ ?)? (?={NAME})")
 # "Add the snap to see who is where >> mcd_line"
 _NEAR_PLATFORM = Pattern(rf"""
@@ -87,19 +91,21 @@ _NEAR_PLATFORM = Pattern(rf"""
 _LATER = Pattern(r"[^\n.!?,@$]{1,40}? (?P<colon>:)? \  (?P<name>(?-i:[a-z]{6,30})) (?=\ ?(?:[^\w\ '-]|\Z))")
 # "I post on twitter, im kaylovex there"
 _NAMED_LATER = Pattern(rf"""
-    [^\n@$]{{1,30}}? \b(?:i'?m|i\ am|i\ go\ by|under|search(?:\ for)?|look\ (?:for|up))\ {NAME}
+    [^@$]{{1,40}}? \b(?:{one_of("handles.called")}
+        |(?P<label>{one_of("handles.labels")}|id|name)(?:\ {_LINK_WORD}|\ ?:))\ {NAME}
     (?: (?P<there>\ (?:on\ |over\ )?there\b) | (?=\ ?(?:[^\w\ '-]|\Z)) )""")
 _ENDS_IN_PLATFORM = Pattern(rf"{_PLATFORM} {_LINK} [@$]? \Z")
 _BEFORE_PLATFORM = Pattern(rf"""
     (?<![\w.@$-]) (?P<sign>[@$])? {NAME}
-    (?:\ on\ (?:my\ |the\ )?|\ ?\(|\ is\ (?:my|the)\ |\ for\ |\ en\ |\ ?[<=@👈⬅←-]{{1,3}}\ (?:my\ )?)
+    (?:(?P<on>\ {one_of("handles.on")}\ )(?:{one_of("words.my")}\ |the\ )?|\ ?\(|\ for[ ]
+       |(?P<mine>\ {_LINK_WORD}\ (?:{one_of("words.my")}|the)\ )|\ ?[<=@👈⬅←-]{{1,3}}\ (?:my\ )?)
     (?:{_PLATFORM} | (?-i:X|OF))\Z""")
 _ANOTHER = Pattern(rf"""
-    (?: [^\w@$.\n]{{1,3}} (?:or|and|aka|back\ ?up|alt|new|old|is)\b ){{0,3}} [^\w@$.\n]{{1,3}} (?P<sign>@)?
-    {SURE_NAME} {NAME}""")
-_INVITATION = Pattern(r"""
-    \b(?: my | mi | (?:add|follow)\ the
-        | (?:add|follow|find|dm|message|msg|hit|hmu|reach|text)(?:\ me|\ us)?(?:\ up)?(?:\ on)? )\ \Z""")
+    (?: [^\w@$.\n]{{1,3}} (?:{one_of("words.or", "words.and")}|aka|back\ ?up|alt|new|old|is)\b ){{0,3}}
+    [^\w@$.\n]{{1,3}} (?P<sign>@)? {SURE_NAME} {NAME}""")
+_REQUESTS, _MY, _ON = Phrases.of("handles.requests"), Phrases.of("words.my"), Phrases.of("handles.on")
+_SPACE = re.compile(" ")
+_LABEL = Pattern(rf"[:=>👉➡→] | \b(?:id|user|name|tag|{one_of('handles.labels')})\b")
 _IS_CALLED = Pattern(r"(?:\A|[^\w\ ,]|\b(?:i'?m|am|it'?s|search|under|as))\ *\Z")
 _CLAUSE_START = Pattern(r"(?:\A|[^\w\ ,])\ *\Z")
 _CLAUSE_END = Pattern(r"\ ?(?:[^\w\ '-]|\Z)")
@@ -110,7 +116,7 @@ _MIN_NAME, _MAX_NAME = 3, 40
 def account_in_link(host: str, path: str, query: str) -> tuple[Kind, str] | None:
     """The phone number or handle that a link to a messenger or a profile stands for."""
     if number := _WHATSAPP.search(f"{host}{path}?{query}"):
-        return "phone", "+" + number[1]
+        return "phone", without_old_prefix("+" + number[1])
     platform = _HOSTS.get(re.sub(r"^(m|mobile|account)\.(?=.+\.)", "", host))
     account = _ACCOUNT_PATH.fullmatch(path)
     return ("handle", f"{platform}:{account[1]}") if platform and account and account[1] not in _SITE_PAGES else None
@@ -131,17 +137,27 @@ def follows_platform(text: str, position: int) -> bool:
     return _ENDS_IN_PLATFORM.before(text, position)
 
 
+def _is_invited(text: str, position: int) -> bool:
+    """Whether words such as "my" or "add me on" lead up to the position."""
+    on = _ON.ending(text, position, _SPACE)
+    asked = _REQUESTS.ending(text, position if on is None else on, _SPACE)
+    return asked is not None or _MY.ending(text, position, _SPACE) is not None
+
+
 def find_handles(text: str) -> list[Span]:
     """Handles with a platform, the surer first."""
+    clues = _CLUES.find(text) + signs_in(text, "👻", *_CAPITALS)
+    if not clues:
+        return []
     after, before, near, later = [], [], [], []
-    for platform in _MENTION.re.finditer(text):
+    for platform in _MENTION.around(text, clues, 2, 6):
         start, end = platform.span()
         if (found := _AFTER_PLATFORM.re.match(text, start)) and _follows_as_name(found):
             after.append(found)
         elif (found := _BEFORE_PLATFORM.re.search(text, max(0, start - _MAX_NAME - 10), end)) and _precedes(found):
             before.append(found)
         elif (found := _NEAR_PLATFORM.re.match(text, start)) and could_be_name(found) and found["sign"] != "$":
-            meant = found["platform"].lower() not in _AMBIGUOUS - _LEADING or _INVITATION.before(text, start)
+            meant = found["platform"].lower() not in _AMBIGUOUS - _LEADING or _is_invited(text, start)
             if meant:
                 near.append(found)
         elif span := _later(platform):
@@ -156,13 +172,14 @@ def _later(mention: re.Match[str]) -> Span | None:
     named = _NAMED_LATER.re.match(text, mention.end())
     if named and mention["platform"] and could_be_name(named) and is_rare(named["name"]):
         name = named["name"].lower()
-        if named["there"] or (named["name"] == name and not is_given_name(name)):
-            return Span(*named.span("name"), "handle", f"{_platform(written)}:{name}" if named["there"] else "")
+        sure = named["there"] or is_coined(name) or (named["label"] and "name" not in named["label"].lower()[:4])
+        if sure or (named["name"] == name and not is_given_name(name)):
+            return Span(*named.span("name"), "handle", f"{_platform(written)}:{name}" if sure else "")
     found = _LATER.re.match(text, mention.end())
     if not (found and mention["platform"] and could_be_name(found) and is_rare(found["name"])):
         return None
     leads = (written in _LEADING or written not in _AMBIGUOUS) and _CLAUSE_START.before(text, mention.start())
-    if _INVITATION.before(text, mention.start()) or (leads and (found["colon"] or found[0].startswith(" me "))):
+    if _is_invited(text, mention.start()) or (leads and (found["colon"] or found[0].startswith(" me "))):
         return Span(*found.span("name"), "handle", f"{_platform(written)}:{found['name']}" if found["colon"] else "")
     return None
 
@@ -177,8 +194,8 @@ def _another(text: str, first: Span) -> Span | None:
 
 
 def _precedes(found: re.Match[str]) -> bool:
-    invited = _INVITATION.before(found.string, found.start()) or " is my " in found[0]
-    if " on " in found[0] and not invited and len(found["name"]) > 5 and not is_given_name(found["name"]):
+    invited = _is_invited(found.string, found.start()) or bool(found["mine"])
+    if found["on"] and not invited and len(found["name"]) > 5 and not is_given_name(found["name"]):
         opens = found["name"].islower() or not _CLAUSE_START.before(found.string, found.start())
         invited = opens and _IS_CALLED.before(found.string, found.start())
     return could_be_name(found) and bool(
@@ -206,14 +223,20 @@ def _follows_as_name(found: re.Match[str]) -> bool:
     name, link, text = found["name"], found["link"].lower(), found.string
     if not could_be_name(found) or (link == "-" and name.replace("-", "").isalpha()):
         return False
+    # "GT-LINE" is a car's trim.
+    if (
+        re.fullmatch(r"\w-", text[max(0, found.start() - 2) : found.start()])
+        and found["platform"].lower() in _AMBIGUOUS
+    ):
+        return False
     # "Google, Facebook, HubSpot" is a list.
     if found["sign"] or (is_coined(name) and not ("," in link and name.isalpha())):
         return True
-    invited = _INVITATION.before(text, found.start()) or " me" in link
+    invited = _is_invited(text, found.start()) or " me" in link
     leads = found["platform"].lower() in _LEADING and _CLAUSE_START.before(text, found.start())
     ambiguous = found["platform"].lower() in _AMBIGUOUS and not leads
     ends_clause = _CLAUSE_END.at(text, found.end("name"))
-    if re.search(r"[:=>👉➡→]|\b(id|handle|user|username|name|tag)\b", link):
+    if _LABEL.re.search(link):
         if ambiguous and not invited:
             return is_rare(found["name"]) and (name.islower() or (ends_clause and found["platform"] != "Line"))
         return ends_clause or invited or leads or not is_ordinary(name)

@@ -5,19 +5,23 @@ from collections.abc import Iterator
 
 from adwatch.models.masking.coinages import is_coined, is_rare
 from adwatch.models.masking.spans import Pattern, Span
-from adwatch.models.masking.vocabulary import word_set
+from adwatch.models.masking.vocabulary import listed, one_of, word_set
 
 MAIL_HOSTS = word_set("gmail yahoo hotmail outlook icloud aol protonmail ymail gmx tutanota googlemail")
 _NO_MAILBOX = word_set("none no na noemail nomail null unknown noreply no-reply donotreply")
-HELP_MAILBOXES = word_set("support abuse help helpdesk report reports safety legal privacy dmca postmaster webmaster")
+HELP_MAILBOXES = listed("help_lines.mailboxes")
 
 _HOST = Pattern(rf"""
     (?:\b|(?<=at)) (?P<host> g(?:ee)?[\ -]mail | hot[\ -]mail | proton\ mail | {"|".join(sorted(MAIL_HOSTS))} | proton )
-    (?P<top> \ ?(?:dot|\.|\(\.\))?\ ?com )? \b""")
-_IN_HOST = re.compile("|".join(["mail", "proton", *sorted(MAIL_HOSTS)]))
+    (?P<top> \ ?(?:{one_of("addresses.dot", "addresses.weak_dot")}|\.|\(\.\))?\ ?com )? \b""")
 _NAME = r"(?P<name> [a-z\d_]{1,40}(?:[.-][a-z\d_]{1,40}){0,3}? )"
-_BEFORE_HOST = Pattern(rf"(?<![\w.@-]) {_NAME} (?P<link> \ ?(?:at|@)\ ? | \ on\  | [^\w.!?\n]{{1,3}} ) \Z")
-_AFTER_HOST = Pattern(rf"(?: \ (?:is|me\ at|me|id|address)\b )* (?P<link>[^\w.!?,\n]{{1,4}}) {_NAME} (?![\w@]|[.-]\w)")
+_BEFORE_HOST = Pattern(rf"""
+    (?<![\w.@-]) {_NAME}
+    (?P<link> (?P<at>\ ?(?:at|@|{one_of("addresses.at_sign")})\ ?) | \ (?:{one_of("handles.on", "addresses.at")}|de)[ ]
+            | [^\w.!?\n]{{1,3}} ) \Z""")
+_AFTER_HOST = Pattern(
+    rf"(?: \ (?:{one_of('handles.links')}|me\ at|address)\b )* (?P<link>[^\w.!?,\n]{{1,4}}) {_NAME} (?![\w@]|[.-]\w)"
+)
 _AT_WORD = Pattern(r"@(?P<host>(?-i:[a-z]{4,30}?))(?:[;:/-]?(?P<top>com|org|net))?\b(?![.-]\w)")
 
 
@@ -29,20 +33,25 @@ def email_span(start: int, end: int, name: str, host: str) -> Span:
     return Span(start, end, "email", value, public=name in HELP_MAILBOXES)
 
 
-def find_partial_addresses(text: str) -> Iterator[Span]:
-    for found in _HOST.re.finditer(text) if _IN_HOST.search(text.lower()) else ():
+def find_partial_addresses(text: str, start: int, end: int) -> Iterator[Span]:
+    for found in _HOST.re.finditer(text, start, end):
         host = re.sub("^gee|[ -]", lambda part: "g" * part[0].isalpha(), found["host"].lower())
         domain = "proton.me" if host == "proton" else f"{host}.com"
         before, after = _mailbox_before(text, found.start()), _AFTER_HOST.re.match(text, found.end())
         # "Outlook" is a word too.
         sure = bool(found["top"]) or host != "outlook"
-        if before and _is_mailbox(before["name"], sure and bool(found["top"] or re.search("(?i)at|@", before["link"]))):
+        if before and _is_mailbox(before["name"], sure and bool(found["top"] or before["at"])):
             yield email_span(before.start(), found.end(), before["name"].lower(), domain)
         elif after and _is_mailbox(after["name"], sure and bool(after[0].removesuffix(after["name"]).strip())):
             yield email_span(*after.span("name"), after["name"].lower(), domain)
-    for found in _AT_WORD.re.finditer(text):
+    for found in _AT_WORD.re.finditer(text, start, end):
         before = _mailbox_before(text, found.start() + 1)
-        if before and before["link"] == "@" and _is_mailbox(before["name"], before["name"].islower()):
+        if (
+            before
+            and before["link"] == "@"
+            and text[found.end() : found.end() + 1] != "@"
+            and _is_mailbox(before["name"], before["name"].islower())
+        ):
             span = email_span(before.start(), found.end(), before["name"].lower(), f"{found['host']}.{found['top']}")
             yield span if found["top"] else span._replace(value="")
 

@@ -1,32 +1,85 @@
 """What speaks for digits being a phone number, and what against."""
 
+import re
 from itertools import pairwise
 
 from adwatch.models.masking.numbering import parse_number
-from adwatch.models.masking.spans import Pattern
+from adwatch.models.masking.spans import Pattern, Regex
+from adwatch.models.masking.vocabulary import Phrases, one_of
 
-CUE = Pattern(r"""
-    (?: (?:call|te?xt|phone|dial|whats\s?app|llam[ae])[a-z]*
-      | \b(?:tel|ph|cell|mob|mobile|ring|sms|msg|message|reach|contact|hmu|hit\ me|digits|numero|viber|signal|wa|fax
-          |wechat|qq|telegram|zelle|landline|hotline|my\ (?:number|num|line))\b | [☎📞📱📲] )
-    (?: \W{1,4} (?:me|us|at|on|now|is|up|al|es|or|only|number|no) )* [^\w$]{0,6} \Z""")
-OTHER_NUMBER = Pattern(r"""
-    \b (?: isbn(?:-1[03])?|serial|s/n|vin|tracking|sku|upc|imei|mls|parcel|invoice|licen[cs]e|lic|permit|registration
-         | part|ref|reference|confirmation|barcode|(?:post|posting|ad|listing)\W?id
-         | (?:order|item|post|posting|listing|ad|model|account)(?=\ ?(?:\#|n[ou])) )
-    (?: \W{0,3} (?:number|no|id|is|code) )* \W{0,4} \Z""")
-PRICED = Pattern(r"\b(?:price[ds]?|rates?|rents?|costs?|asking|fees?|sizes?|donations?|lots\ of)\b[^.\d\n]{0,12}\Z")
-TAKES_NUMBER = Pattern(r"\b(?:apt|apartment|suite|ste|unit|room|rm|route|exit|floor|size|age)\b\W{0,3}\Z")
-QUANTITY = Pattern(r"""
-    [$£€]\ ?\d+(?:[.,]\d+)* | (?<![\d:])\d\d?:[0-5]\d(?::[0-5]\d)?(?![\d:]) | (?<![\d,])\d{1,3}(?:,\d{3})+(?!,?\d)
-    | (?<![\w.])(?!0\d)\d{1,4}\.\d\d?(?!\.?\d) | \b[4-6]'\ ?\d\d?\b | (?<!/)24/7(?!\d)
-    | \b\d\d[a-h]{0,3}-[23]\d-[34]\d\b(?!-)
-    | (?<![\d/.-]) (?: \d\d?([/.-])\d\d?\1(?:19|20)\d\d | (?:19|20)\d\d-[01]\d-[0-3]\d | [012]\d[03]0-[012]\d[03]0 )
+CURRENCY = "$£€"
+_CUES = Phrases.of("phones.cues", "phones.whatsapp")
+_LINKS = Phrases.of("phones.links")
+_LABELS = Phrases.of("phones.labels")
+_WEAK_LABELS = Phrases.of("phones.weak_labels")
+_LISTS = Phrases.of("phones.lists")
+_NUMBERED = Phrases.of("phones.numbered")
+_MARKS = re.compile(r"[^\w$]{0,6}")
+# As in "ISBN-13: " and "Serial No. SN-".
+_LABEL_MARKS = re.compile(r"(?:-1[03])?\W{0,5}(?:[A-Z]{1,4}-?)?")
+_NUMBER_SIGN = re.compile(r"[ .-]{0,2}(?:#|n[our°□]|id\b)", re.IGNORECASE)
+_PHONE_SIGN = re.compile(r"[☎📞📱📲][^\w$]{0,6}\Z")
+_SAME_SENTENCE = re.compile(r"[^.\d\n]{0,12}")
+_FEW_MARKS = re.compile(r"\W{0,3}")
+_MOST_LINKS = 5
+
+_UNIT = rf"(?:%|[{CURRENCY}](?!\ ?\d)|{one_of('numbers.units')}\b)"
+_YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", "(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
+# Prices, times, measures, dates, positions and lists of codes.
+QUANTITY = Pattern(rf"""
+    (?=[\d{CURRENCY}\ a-z-]) (?:
+    [{CURRENCY}]\ ?\d+(?:[.,]\d+)* | (?<![\d:])\d\d?[:h][0-5]\d(?::[0-5]\d)?(?![\d:])
+    | (?<![\d,])\d{{1,3}}(?:,\d{{3}})+(?!,?\d)
+    | (?<![\w.])(?!0\d)\d{{1,4}}\.\d\d?(?!\.?\d) | \b[4-6]'\ ?\d\d?\b | (?<!/)24/7(?!\d)
+    | \b\d\d[a-h]{{0,3}}-[23]\d-[34]\d\b(?!-)
+    | (?<![\d/.-]) (?: \d\d?([/.-])\d\d?\1{_YEAR} | {_YEAR}([/.-])[01]?\d\2[0-3]?\d | [012]\d[03]0-[012]\d[03]0
+                     | {_MONTH}/{_YEAR} | {_YEAR}\ ?[/-]\ ?{_YEAR} | 20[12]\d-\d{{5,6}} )
       (?![/.-]?\d)
-    | (?<![\d/]) (?: \d{1,3}/\d\d?/(?:20)?\d\d | \d\d?/\d\d?\ ?-\ ?\d\d?/\d\d? ) (?![/.]?\d)
-    | (?<![\d.])\d{1,3}\.\d{4,}(?=,\ ?-?\d{1,3}\.\d{4}) | (?<=\d{4},)\ ?-?\d{1,3}\.\d{4,}
-    | (?<![\d-])\d{1,4}\ ?
-      (?:%|(?:[ap]m|lbs?|kg|[cmk]m|ft|sq|sqft|miles|mins?|minutes|hrs?|hours?|[gmt]b|obo|dollars|roses)\b)""")
+    | (?<![\d.]) {_DAY}\.{_MONTH}\.(?:20)?[12]\d (?![.\d]\d|\d|\ \d\d\ ) | (?<!\d) {_YEAR}\.{_MONTH}\.{_DAY} (?!\.?\d)
+    | (?<![\d/]) {_DAY}/\ ?{_MONTH}/\ ?{_YEAR} (?!\d)
+    | (?<!\d) 20[12]\d{_MONTH}{_DAY} (?: [_T-]\d{{1,6}} | [012]\d[0-5]\d(?:[0-5]\d)? ) (?!\d)
+    | (?<![\d/]) (?: \d{{1,3}}/\d\d?/(?:20)?\d\d | \d\d?/\d\d?\ ?-\ ?\d\d?/\d\d? ) (?![/.]?\d)
+    | (?<![\d.])\d{{1,3}}\.\d{{4,}}(?=,\ ?-?\d{{1,3}}\.\d{{4}}) | (?<=\d{{4}},)\ ?-?\d{{1,3}}\.\d{{4,}}
+    | (?<![\d.]) \d{{1,2}}(?:\.\d{{3}})+ (?!\.?\d) | (?<![\d.]) \d{{3}}\.\d00 (?!\.?\d)
+    | (?<![\d.-]) (?<!\d\ ) \d{{1,3}}(?:[.\ ]\d{{3}})*[.\ ]\d\d0 (?:,\d\d)? \ ?{_UNIT}
+    | (?<![\d-]) (?:\d{{1,4}}|\d{{1,7}}00) \ ?{_UNIT}
+    | \b([a-z])\d{{1,3}} (?:[,/]\ ?\3\d{{1,3}}){{2,}}\b )""")
+_COMPACT_DATE = re.compile(f"{_YEAR}{_MONTH}{_DAY}|{_DAY}{_MONTH}20[12]\\d")
+
+
+def _introduced(phrases: Phrases, text: str, position: int | None, gap: Regex) -> int | None:
+    """Where the phrase starts that leads up to the position, with only marks and linking words between."""
+    for _ in range(_MOST_LINKS):
+        if position is None:
+            break
+        if (start := phrases.ending(text, position, gap)) is not None:
+            return start
+        position = _LINKS.ending(text, position, gap)
+    return None
+
+
+def is_cued(text: str, position: int) -> bool:
+    """Whether words such as "call me on" lead up to the position."""
+    if _PHONE_SIGN.search(text, max(0, position - 8), position):
+        return True
+    return _introduced(_CUES, text, position, _MARKS) is not None
+
+
+def is_labelled(text: str, position: int) -> bool:
+    """Whether words such as "serial number" or "order #" lead up to the position."""
+    if _introduced(_LABELS, text, position, _LABEL_MARKS) is not None:
+        return not is_cued(text, position)
+    start = _introduced(_WEAK_LABELS, text, position, _LABEL_MARKS)
+    return start is not None and _NUMBER_SIGN.search(text, start + 1, position) is not None
+
+
+def opens_list(text: str, position: int) -> bool:
+    """Whether a word such as "rates" or "sizes" stands just before."""
+    return _LISTS.ending(text, position, _SAME_SENTENCE) is not None
+
+
+def takes_one_number(text: str, position: int) -> bool:
+    return _NUMBERED.ending(text, position, _FEW_MARKS) is not None
 
 
 def is_list(groups: list[str], gaps: list[str], priced: bool) -> bool:
@@ -37,6 +90,8 @@ def is_list(groups: list[str], gaps: list[str], priced: bool) -> bool:
     rising = values == sorted(values)
     in_fives = all(value % 5 == 0 or 1900 < value < 2100 for value in values)
     if lengths == [3, 3, 4]:
+        if rising and set(gaps) == {", "}:
+            return True
         if not rising or not in_fives:
             return False
         number = parse_number("".join(groups), "US")
@@ -44,9 +99,40 @@ def is_list(groups: list[str], gaps: list[str], priced: bool) -> bool:
         return priced or is_round or not (number and number.assigned)
     if lengths == [5, 5]:
         return groups[0][:2] == groups[1][:2] or values[0] % 50 == values[1] % 50 == 0
-    if in_fives and (rising or priced or len(groups) > 3 or all(value % 10 == 0 for value in values)):
+    # Nobody lists a price of 500 with one of 12345.
+    alike = priced or max(lengths) - min(lengths) < 2 or values[-1] % 10 == 0
+    if in_fives and alike and (rising or priced or len(groups) > 3 or all(value % 10 == 0 for value in values)):
         return True
-    if len(groups) > 3 and max(lengths) > 1 and set(gaps) == {", "}:
+    if len(groups) > 2 and max(lengths) > 1 and set(gaps) == {", "} and (len(groups) > 3 or rising):
         return True
     steps = {later - earlier for earlier, later in pairwise(values)}
-    return len(groups) > 3 and (len(steps) == 1 or (rising and max(lengths) - min(lengths) <= 1 and gaps[0] != "."))
+    # Four rising pairs are also how Denmark and Norway write a phone number.
+    even = (
+        rising
+        and max(lengths) - min(lengths) <= 1
+        and gaps[0] != "."
+        and (priced or lengths != [2] * 4 or gaps[0] != " ")
+    )
+    return len(groups) > 3 and (len(steps) == 1 or even)
+
+
+def is_other_figure(groups: list[str], gaps: list[str]) -> bool:
+    """Whether digits that nothing introduces are a round sum, a date, a range, a postcode or a network address."""
+    digits, lengths = "".join(groups), list(map(len, groups))
+    if digits[0] == "0" and len(groups[0]) > 1 and lengths not in ([8], [5, 3], [5, 4]):
+        return False
+    if digits.endswith("000") or (len(groups) == 1 and _COMPACT_DATE.fullmatch(digits)):
+        return True
+    if gaps == ["-"] and lengths in ([5, 4], [5, 3], [4, 3]):
+        return True
+    if set(gaps) == {"."} and len(groups) == 4 and all(int(group) < 256 for group in groups) and set(lengths) != {2}:
+        return True
+    values = list(map(int, groups))
+    if len(groups) > 2 and (
+        all(value % 5 == 0 for value in values) or (values == sorted(values) and values[-1] - values[0] < 12)
+    ):
+        return True
+    if len(groups) == 2:
+        low, high = values
+        return (low < high <= 4 * low and low % 5 == high % 5 == 0) or 1500 < low <= high < 2100
+    return False

@@ -2,35 +2,52 @@
 
 import re
 import unicodedata
-from functools import cache
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
 
-from adwatch.models.masking.spans import Span
+from adwatch.models.languages import tables
+from adwatch.models.masking.spans import Regex, Span
 from adwatch.models.words import fold
 
 # Stands for a character of a script written without spaces, so that it doesn't join a contact beside it.
-_IDEOGRAPH = "□"
+IDEOGRAPH = "□"
 _LOOK_ALIKES = {
     **dict(zip("аеорсхуіјѕАВЕКМНОРСТХІЗοΟΙØø", "aeopcxyijsABEKMHOPCTXI3oOIOo", strict=True)),
-    **dict(zip("〇零一二三四五六七八九壹贰叁肆伍陆柒捌玖", "00123456789123456789", strict=True)),
-    **dict(zip("。｡․’‘“”➕➖−⭕", "...''\"\"+--O", strict=True)),
+    **dict(zip("。｡․’‘´“”➕➖−⭕", "...'''\"\"+--O", strict=True)),
     # Stands in for the small capital F in generators of styled text.
     "ғ": "f",
-    # WeChat's name, as Chinese ads abbreviate it.
-    "微": " w",
-    "信": "x ",
+    "ß": "ss",
+    "œ": "oe",
     "🔟": "10",
     "👻": " 👻 ",
     # Blank letters, and what a lone surrogate becomes.
     **dict.fromkeys("\u115f\u1160\u3164\uffa0\u2800\ufffd", ""),
+    **{
+        written.strip(): plain
+        for table in tables("masking.toml").values()
+        for plain, spellings in table.get("read_as", {}).items()
+        for written in spellings.split(",")
+    },
 }
 _USUAL = b"\t\n\r" + bytes(range(ord(" "), ord("~") + 1))
-_UNUSUAL = re.compile(r"[^\t\n\r -~]")
+_SEVERAL = sorted((written for written in _LOOK_ALIKES if len(written) > 1), key=len, reverse=True)
+# Each opens with a character beyond ASCII, so that the engine can skip the rest of the text.
+_TAILS = "|".join(f"(?<={re.escape(one[0])}){re.escape(one[1:])}" for one in _SEVERAL)
+_UNUSUAL = re.compile(rf"[^\t\n\r -~](?:{_TAILS})?")
+# A scraper that writes a list of strings into a cell leaves its escapes in the text.
+_UNUSUAL_OR_ESCAPED = re.compile(
+    rf"{_UNUSUAL.pattern}|\\+(?:x[0-9a-f]{{2}}|u[0-9a-fA-F]{{4}}|U000[0-9a-fA-F]{{5}}|[nrt])|\\(?=/)"
+)
 
 
-@cache
+@lru_cache(16_384)
 def _read(char: str) -> str:
     if char in _LOOK_ALIKES:
         return _LOOK_ALIKES[char]
+    if char[0] == "\\":
+        code = char.lstrip("\\")
+        meant = chr(int(code[1:], 16)) if len(code) > 1 else {"n": "\n", "r": "\n", "t": " ", "": ""}[code]
+        return _UNUSUAL.sub(lambda found: _read(found[0]), meant)
     category = unicodedata.category(char)
     if category[0] == "Z" or char.isspace():
         return " "
@@ -39,7 +56,7 @@ def _read(char: str) -> str:
     if category == "Pd":
         return "-"
     if category == "Lo":
-        return _IDEOGRAPH
+        return IDEOGRAPH
     if category in ("Nd", "No") and unicodedata.numeric(char).is_integer():
         return str(int(unicodedata.numeric(char)))
     plain = unicodedata.normalize("NFKD", char)
@@ -50,19 +67,31 @@ def _read(char: str) -> str:
     return char
 
 
+def _unusual(text: str) -> Regex:
+    return _UNUSUAL_OR_ESCAPED if "\\" in text else _UNUSUAL
+
+
 def read(text: str) -> str:
-    if text.isascii() and not text.encode().translate(None, _USUAL):
+    if text.isascii() and "\\" not in text and not text.encode().translate(None, _USUAL):
         return text
-    return _UNUSUAL.sub(lambda char: _read(char[0]), text)
+    return _unusual(text).sub(lambda char: _read(char[0]), text)
 
 
 def place(spans: list[Span], text: str) -> list[Span]:
     """Moves spans from `read(text)` to the text. A phone with styled or invisible characters in it is disguised."""
-    origins = [index for index, char in enumerate(text) for _ in _read(char)] + [len(text)]
+    origins: list[int] = []
+    styled, done = [], 0
+    for found in _unusual(text).finditer(text):
+        start, plain = found.start(), _read(found[0])
+        origins += range(done, start)
+        origins += [start] * len(plain)
+        done = found.end()
+        if plain not in ("-", " ", "\n") and not found[0].isascii():
+            styled.append(start)
+    origins += range(done, len(text) + 1)
     placed = []
     for span in spans:
-        start, end = origins[span.start], max(origins[span.end], origins[span.end - 1] + 1)
-        inside = text[start : origins[span.end - 1] + 1]
-        styled = span.kind == "phone" and any(not char.isascii() and _read(char) not in ("-", " ") for char in inside)
-        placed.append(span._replace(start=start, end=end, disguised=span.disguised or styled))
+        start, last = origins[span.start], origins[span.end - 1]
+        disguised = span.disguised or (span.kind == "phone" and bisect_left(styled, start) < bisect_right(styled, last))
+        placed.append(span._replace(start=start, end=max(origins[span.end], last + 1), disguised=disguised))
     return placed

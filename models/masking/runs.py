@@ -1,21 +1,60 @@
 """Collects the digits of a text, in any spelling, into runs with no other word between them."""
 
 import re
+import string
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache
 
-from adwatch.models.masking.digits import FILLERS, Piece, read_digits
+from adwatch.models.masking.digits import FILLERS, INTERLEAVED, WORD, Piece, read_digits
+from adwatch.models.masking.spans import Clue, Regex
+from adwatch.models.masking.vocabulary import listed
 
 # Characters between two groups: room for " (dash) " or a row of emoji.
 MAX_GAP = 24
 
-_WORD = re.compile(r"[0-9A-Za-z]+")
-_read_digits = lru_cache(4096)(read_digits)
+_ALPHANUMERIC = (string.ascii_letters + string.digits).encode()
+_ONLY_WORDS = bytes(byte if byte in _ALPHANUMERIC else ord(" ") for byte in range(256))
+_JOINERS = {"", "-", *listed("words.and")}
+# The vocabulary of an endless feed has no bound, nor has the length of its words.
+_REMEMBERED_WORDS, _USUAL_WORD = 100_000, 40
 
 
-def find_runs(text: str) -> Iterator[list[Piece]]:
+def find_crowds(text: str, shortest: int) -> list[Clue]:
+    """Where enough digits stand close together to be a number of `shortest` digits, or two of its groups."""
+    words = text.encode("ascii", "replace").translate(_ONLY_WORDS).split(b" ")
+    marks = b" ".join(map(_marks, words))
+    if _marks.cache_info().currsize > _REMEMBERED_WORDS or len(text) > _USUAL_WORD * len(words) + 1000:
+        _marks.cache_clear()
+    return [found.span() for found in _crowd(shortest).finditer(marks.decode())]
+
+
+@cache
+def _crowd(shortest: int) -> Regex:
+    more = f"(?: {{0,{MAX_GAP}}}+0)"
+    group = f"0{more}{{2}}"
+    return re.compile(
+        f"{group}(?:{more}{{{shortest - 3},}}+|{more}*+(?:.{{1,{MAX_GAP + 4}}}?{group}{more}*+)++)", re.DOTALL
+    )
+
+
+@cache
+def _marks(encoded: bytes) -> bytes:
+    """As many bytes as the word has: a zero for each digit that it reads as, and dots for a word that ends a run."""
+    word = encoded.decode()
+    if not word or word.lower() in FILLERS:
+        return b" " * len(word)
+    if not word.isalpha() and INTERLEAVED.re.search(word):
+        return b"0" * len(word)
+    pieces = read_digits(word)
+    if not pieces:
+        return b"." * len(word)
+    zeros = b"0" * sum(len(piece.digits) for piece in pieces)
+    return zeros.ljust(len(word))[: len(word)]
+
+
+def find_runs(text: str, start: int, end: int) -> Iterator[list[Piece]]:
     run: list[Piece] = []
-    for piece in _pieces(text):
+    for piece in _pieces(text, start, end):
         if run and (piece is None or piece.start - run[-1].end > MAX_GAP):
             yield run
             run = []
@@ -23,16 +62,18 @@ def find_runs(text: str) -> Iterator[list[Piece]]:
             joined = _join(run[-1], piece, text) if run else None
             if joined:
                 run[-1] = joined
+            elif piece.digits == "00" and piece.form == "word" and not (run and len(run[-1].digits) <= 2):
+                run.append(piece._replace(digits="100"))
             else:
-                run += _split(piece, text)
+                run.append(piece)
 
 
-def _pieces(text: str) -> Iterator[Piece | None]:
+def _pieces(text: str, first: int, last: int) -> Iterator[Piece | None]:
     """The pieces of the text, with None wherever other letters stand, and at the end."""
     broken = True
-    for word in _WORD.finditer(text):
+    for word in WORD.finditer(text, first, last):
         written, done = word[0], 0
-        for start, end, digits, form in _read_digits(written):
+        for start, end, digits, form in read_digits(written):
             if start > done and written[done:start].lower() not in FILLERS:
                 yield None
             yield Piece(word.start() + start, word.start() + end, digits, form)
@@ -48,28 +89,16 @@ def _join(left: Piece, right: Piece, text: str) -> Piece | None:
     digits = ""
     if left.form == "repeat" and right.form != "repeat":
         digits = right.digits[0] * len(left.digits) + right.digits
-    elif left.form == "word" and text[left.end : right.start].strip(" ") in ("", "-", "y", "Y"):
-        spelled = right.form == "word"
+    elif left.form == "word" and (gap := text[left.end : right.start].strip(" -").lower()) in _JOINERS:
+        written = text[right.start : right.end].lower()
+        spelled = right.form == "word" or written in listed("words.articles") & listed("numbers.from_zero") or bool(gap)
+        is_unit = len(right.digits) == 1 and right.digits > "0"
         is_tens = len(left.digits) in (2, 3) and left.digits[-2] > "1" and left.digits[-1] == "0"
         is_hundreds = len(left.digits) == 3 and left.digits.endswith("00")
-        if is_tens and len(right.digits) == 1 and right.digits > "0" and (spelled or right.form == "figure"):
+        # "Seiscientos cinco" is 605, but "eight hundred five" opens a toll-free number.
+        takes_unit = is_hundreds and not text[left.start : left.end].lower().endswith("hundred")
+        if is_unit and ((is_tens and (spelled or right.form == "figure")) or (takes_unit and spelled)):
             digits = left.digits[:-1] + right.digits
         elif spelled and len(right.digits) == 2 and (is_hundreds or (len(left.digits) == 1 and right.digits == "00")):
             digits = left.digits[0] + right.digits
     return Piece(left.start, right.end, digits, "word") if digits else None
-
-
-def _split(piece: Piece, text: str) -> list[Piece]:
-    """Parts a ten-digit number from a second one, or from "24/7", with nothing between them."""
-    if len(piece.digits) == 20 and piece.digits[0] > "1" and piece.digits[10] > "1":
-        cut = 10
-    elif len(piece.digits) in (4, 11) and text.endswith("24/7", 0, piece.start + 1):
-        cut = 1
-    elif len(piece.digits) in (6, 12) and text.startswith("24/7", piece.end - 2):
-        cut = len(piece.digits) - 2
-    else:
-        return [piece]
-    return [
-        Piece(piece.start, piece.start + cut, piece.digits[:cut], "figure"),
-        Piece(piece.start + cut, piece.end, piece.digits[cut:], "figure"),
-    ]

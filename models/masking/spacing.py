@@ -3,26 +3,33 @@
 import re
 from collections.abc import Iterator
 
+from ahocorasick_rs import BytesAhoCorasick
+
 from adwatch.models.masking.mailboxes import MAIL_HOSTS
 from adwatch.models.masking.spans import Pattern
+from adwatch.models.masking.vocabulary import letters_of
 
 # Two spaces may stand between its words.
 _SPACED = re.compile(r"(?<![\w'])(?:[\w@./:-] {1,2}){3,}+(?:[\w](?![\w']))?")
-_LONE_PAIR = re.compile(r" \S {1,2}\S ")
-_HOST = re.compile("|".join(sorted(MAIL_HOSTS)))
+_INK = bytes(byte if byte == ord(" ") else ord("x") for byte in range(256))
+_HOSTS = BytesAhoCorasick([host.encode() for host in MAIL_HOSTS])
 _BROKEN_HOST = Pattern(rf"\b(?:{'|'.join('[ ]?'.join(host) for host in sorted(MAIL_HOSTS))})\b")
 
 
 def close_up(text: str) -> tuple[str, list[int]]:
     """The text with no spaces inside spaced-out words, and the index that each of its characters had."""
     dropped = set(_spaces(text))
-    kept = [index for index in range(len(text)) if index not in dropped] if dropped else []
+    if not dropped:
+        return "", []
+    kept = [index for index in range(len(text)) if index not in dropped]
     return "".join([text[index] for index in kept]), kept
 
 
 def _spaces(text: str) -> Iterator[int]:
-    hosts = _BROKEN_HOST.re.finditer(text) if _HOST.search(text.replace(" ", "").lower()) else ()
-    spaced = _SPACED.finditer(text) if _LONE_PAIR.search(text) else ()
+    has_host = _HOSTS.find_matches_as_indexes(letters_of(text).translate(None, b" "))
+    hosts = _BROKEN_HOST.re.finditer(text) if has_host else ()
+    ink = text.encode("ascii", "replace").translate(_INK)
+    spaced = _SPACED.finditer(text) if b" x x " in ink or b" x  x " in ink else ()
     for stretch in (*spaced, *hosts):
         if sum(map(str.isalpha, stretch[0])) >= 3:
             spaces = re.finditer(r"(?<=\S) (?=\S)", stretch[0])

@@ -1,7 +1,7 @@
 """What a finder reports, and the patterns that finders are made of."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from re import Match
 from typing import Literal, NamedTuple
@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 Kind = Literal["phone", "email", "url", "handle", "age", "date", "post_id"]
 Regex = re.Pattern[str]
 CONTACT_KINDS = frozenset({"phone", "email", "url", "handle"})
+# Where a word or a sign starts and ends that a finder starts from.
+Clue = tuple[int, int]
 
 
 class Span(NamedTuple):
@@ -35,6 +37,24 @@ class Span(NamedTuple):
         return f"Span({self.start}, {self.end}, {self.kind})"
 
 
+def signs_in(text: str, *signs: str) -> list[Clue]:
+    return [found.span() for sign in signs if sign in text for found in re.finditer(re.escape(sign), text)]
+
+
+def passages(text: str, clues: Iterable[Clue], before: int, after: int) -> list[Clue]:
+    """The stretches of whole words around the clues, in order and apart. Most of a text is in none."""
+    found: list[Clue] = []
+    for first, last in sorted(clues):
+        if found and last + after <= found[-1][1]:
+            continue
+        end = text.find(" ", last + after) + 1 or len(text)
+        start = text.rfind(" ", found[-1][1] if found else 0, max(0, first - before)) + 1
+        if found and start <= found[-1][1]:
+            start = found.pop()[0]
+        found.append((start, end))
+    return found
+
+
 class Pattern:
     """A verbose, case-blind regular expression that is compiled at first use: most feeds never need most of them."""
 
@@ -49,10 +69,10 @@ class Pattern:
         """Whether the pattern occurs in the `reach` characters before the position, where `\\Z` stands."""
         return self.re.search(text, max(0, position - reach), position) is not None
 
-    def around(self, text: str, clue: Regex, reach: int = 100) -> Iterator[Match[str]]:
-        """The matches, for a pattern that holds a clue and has under `reach` characters. A clue is quicker to find."""
-        clues = [found.start() for found in clue.finditer(text)]
-        return self.re.finditer(text, max(0, clues[0] - reach), clues[-1] + reach) if clues else iter(())
+    def around(self, text: str, clues: Iterable[Clue], before: int, after: int) -> Iterator[Match[str]]:
+        """The matches that reach no further than this from a clue."""
+        for start, end in passages(text, clues, before, after):
+            yield from self.re.finditer(text, start, end)
 
     def at(self, text: str, position: int) -> bool:
         return self.re.match(text, position) is not None

@@ -1,37 +1,118 @@
-"""Ordinary words, which are no mailbox, site or account name when they stand where one might."""
+"""The words and phrases in each language's `masking.toml`, and how to find them in a text.
 
-from functools import cache
+A name such as "phones.cues" is a key of that file.
+"""
+
+import re
+import string
+from collections.abc import Iterable
+from functools import cache, cached_property, lru_cache
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from adwatch.models.languages import tables
+from adwatch.models.masking.reading import read
 
-
-@cache
-def listed(name: str) -> frozenset[str]:
-    section, key = name.split(".")
-    return frozenset(
-        word for table in tables("masking.toml").values() for word in table.get(section, {}).get(key, "").split()
-    )
+LANGUAGES = tables("masking.toml")
+_LETTERS = string.ascii_letters.encode()
+_ONLY_LETTERS = bytes(bytes([byte]).lower()[0] if byte in _LETTERS else ord(" ") for byte in range(256))
+_SHAPES = bytes(
+    ord("a" if byte in _LETTERS else "0" if chr(byte) in string.digits else chr(byte)) for byte in range(256)
+)
+# No listed phrase is longer, with the marks that may stand between it and a number.
+_REACH = 48
+_NO_END = 2**30
 
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-COMMON_WORDS = word_set("""
-    a about above accepted access account accounts active ad add address after again all also always am an and any
-    anytime app apply apps are around as ask at available back bad be because been before below best better big bio blog
-    book booking bookings both but by calendar call calls can card cards cash channel chat chats check click code come
-    coming contact content daily day days deposit details direct directly do does done down due each early easy either
-    else email enabled even ever every everything excellent fast feed filter filters find fine first follow followers
-    for former found free friendly from full gallery get give go good great group groups had handle has have he hello
-    help her here him his home hot hours how i id if in included info information inside instead into is it its just
-    late later like link links list listed listing live located login look made main many map marketplace may me menu
-    message messages messaging messenger model moment moments more most much must my name near need needed never new
-    next night no none noon not now of off office often ok okay old on once one online only open or other our out over
-    page pages pay payment payments people perfect phone photo photos pic pics picture pictures please polka poor post
-    posts prefer preferred premium prices private profile provided rates ready really red request required reservations
-    reserve reviews same schedule see send service services she shop shot site so some soon spot stay still store
-    stories story strong such tag take text texts than thanks that the their them then there these they this those
-    through tight time to today together tomorrow tonight too tour under unavailable until up updates upon us use used
-    user username verification verified very via video videos view views visit want was we weak website welcome well
-    were what when where which while who why will with without work works worthy would yes you your yours""")
+def in_order(name: str, language: str) -> list[str]:
+    """One language's phrases under a key, in plain lower case."""
+    section, key = name.split(".")
+    phrases = read(LANGUAGES[language].get(section, {}).get(key, "")).lower().split(",")
+    return [" ".join(phrase.split()) for phrase in phrases if phrase.strip()]
+
+
+@cache
+def listed(*names: str, languages: tuple[str, ...] = tuple(LANGUAGES)) -> frozenset[str]:
+    return frozenset(phrase for name in names for language in languages for phrase in in_order(name, language))
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A regular expression for one of the phrases, the longest first."""
+    ordered = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
+    return "(?:" + "|".join([re.escape(phrase).replace(r"\*", "[a-z]*") for phrase in ordered] or ["(?!)"]) + ")"
+
+
+def one_of(*names: str) -> str:
+    return any_of(listed(*names))
+
+
+@lru_cache(8)
+def letters_of(text: str) -> bytes:
+    """The text in lower case with a space for all but its letters, and one more at each end."""
+    return b" " + text.encode("ascii", "replace").translate(_ONLY_LETTERS) + b" "
+
+
+@lru_cache(8)
+def shape_of(text: str) -> str:
+    """The text with an a for each letter and a zero for each figure. One character is found far faster than a class."""
+    return text.encode("ascii", "replace").translate(_SHAPES).decode()
+
+
+def languages_near(text: str, position: int, ignoring: str = "") -> list[str]:
+    """All languages, by how many of their common words stand near the position. English wins a draw."""
+    words = set(letters_of(text)[max(0, position - 100) : position + 100].decode().split()) - {ignoring}
+    return sorted(_ENGLISH_FIRST, key=lambda language: -len(words & _COMMON[language]))
+
+
+def is_native(word: str, text: str, position: int) -> bool:
+    """Whether a word such as "com" or "yo" is a common one in the language of the text around it."""
+    return word.lower() in _COMMON[languages_near(text, position, word.lower())[0]]
+
+
+class Phrases:
+    """Finds any of many phrases at once, as whole words and whatever their case. Only their letters count."""
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        spaced = {(letters_of.__wrapped__(phrase).strip(), phrase.endswith("*")) for phrase in phrases}
+        self._patterns = [b" " + letters + b" " * (not is_stem) for letters, is_stem in spaced if letters]
+
+    @classmethod
+    def of(cls, *names: str) -> "Phrases":
+        return cls(listed(*names))
+
+    @cached_property
+    def _automaton(self) -> BytesAhoCorasick:
+        return BytesAhoCorasick(self._patterns, implementation=Implementation.DFA)
+
+    def find(self, text: str, start: int = 0, end: int = _NO_END) -> list[tuple[int, int]]:
+        """Where each phrase between the two positions starts and ends. They may overlap."""
+        letters, start = letters_of(text), start if start > 0 else 0
+        found = self._automaton.find_matches_as_indexes(letters[start : end + 2], True)
+        if not found:
+            return []
+        return [(start + first, letters.index(b" ", start + last - 1) - 1) for _, first, last in found]
+
+    def ending(self, text: str, position: int, gap: re.Pattern[str]) -> int | None:
+        """The start of the longest phrase that only `gap` parts from the position."""
+        best = None
+        for start, end in self.find(text, position - _REACH, position):
+            if end <= position and (best is None or start < best) and gap.fullmatch(text, end, position):
+                best = start
+        return best
+
+    def starting(self, text: str, position: int, gap: re.Pattern[str]) -> int | None:
+        """The end of the longest phrase that only `gap` parts from the position."""
+        best = None
+        for start, end in self.find(text, position, position + _REACH):
+            if (best is None or end > best) and gap.fullmatch(text, position, start):
+                best = end
+        return best
+
+
+COMMON_WORDS = listed("words.common")
+_ENGLISH_FIRST = sorted(LANGUAGES, key=lambda language: language != "en")
+_COMMON = {language: listed("words.common", languages=(language,)) for language in LANGUAGES}

@@ -1,14 +1,12 @@
 """The cases that the rules were tuned on, and properties over generated disguises."""
 
 from pathlib import Path
-from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adwatch.models.masking import finder
-from adwatch.models.masking.gates import Gates
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import Masker, mask_text
 from adwatch.schemas.ad import Ad
@@ -94,12 +92,3 @@ def test_a_plain_contact_never_survives_whatever_surrounds_it(before, contact, a
 def test_a_batch_gives_what_each_of_its_ads_gives_alone():
     ads = [Ad(id=case["id"], title=CASES[0]["text"] * (at % 2), text=case["text"]) for at, case in enumerate(CASES * 2)]
     assert Masker(masker.key).mask_all(ads) == [Masker(masker.key).mask(ad) for ad in ads]
-
-
-def test_gates_keep_no_finder_from_what_it_would_find():
-    def always_open(text):
-        return mock.Mock(spec=Gates)
-
-    gated = [finder.find_spans(case["text"], "US") for case in CASES]
-    with mock.patch.object(finder, "Gates", always_open):
-        assert [finder.find_spans(case["text"], "US") for case in CASES] == gated
