@@ -19,10 +19,10 @@ from typing import Any, Self, TypeVar
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
+from adwatch.stream.clusters.listing import list_clusters
 from adwatch.stream.kafka.cluster import Cluster, partitions_of, python_client_options
-from adwatch.stream.linking.listing import list_clusters
-from adwatch.stream.linking.store import Store
 from adwatch.stream.settings import KafkaSettings
+from adwatch.stream.store.store import Store
 
 ROOT = Path(__file__).parents[1]
 ADWATCH = [sys.executable, "-m", "adwatch"]
@@ -63,7 +63,7 @@ def json_lines(records: Iterable[Mapping[str, Any]]) -> str:
 
 def clusters_in(state: Path) -> list[tuple]:
     """Each cluster's id, ads, people and level."""
-    with Store.open(state, None) as store:
+    with Store(state) as store:
         return sorted((row["cluster_id"], row["ad_ids"], row["names"], row["level"]) for row in list_clusters(store))
 
 
@@ -256,8 +256,8 @@ class Deployment:
         return sum(commit.offset for commit in self.cluster.committed(group, self.cluster.topic(name)).values())
 
     def stored(self, query: str) -> list[Any]:
-        with Store.open(self.state, None) as store:
-            return store.values(query)
+        with Store(self.state) as store:
+            return store.db.values(query)
 
     def is_drained(self, sent: int) -> bool:
         """Whether `sent` raw messages have been through both workers, and every alert is out."""

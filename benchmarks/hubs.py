@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from adwatch.models.masking.key import Key
 from adwatch.stream.commands.feeds import open_feed
 from adwatch.stream.enrich import Enricher
-from adwatch.stream.linking.evaluation import streaming_clusters
 from adwatch.stream.output import print_rows
+from adwatch.stream.training.cluster_scores import streaming_clusters
 
 ADS = 2000
 ADDITIONS = {

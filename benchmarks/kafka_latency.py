@@ -19,8 +19,7 @@ import typer
 
 from adwatch.models.masking.key import Key
 from adwatch.stream.enrich import Enricher
-from adwatch.stream.linking.linker import Linker
-from adwatch.stream.linking.store import Store
+from adwatch.stream.monitor import Monitor
 from adwatch.stream.records.reader import parse_ad
 from adwatch.stream.runner import BATCH_ADS
 from benchmarks.deployment import Broker, Deployment, Process, json_lines
@@ -32,11 +31,11 @@ PATIENCE_SECONDS = 60
 def causes(key: Key, earlier: Sequence[dict], timed: Sequence[dict]) -> dict[str, int]:
     """For each alert that the timed ads cause, the number of the ad."""
     enricher = Enricher(key)
-    with Store.open(None, key.fingerprint) as store, Linker(store) as linker:
+    with Monitor(key=key) as monitor:
         for start in range(0, len(earlier), BATCH_ADS):
-            linker.link(enricher.enrich(list(map(parse_ad, earlier[start : start + BATCH_ADS]))))
+            monitor.link(enricher.enrich(list(map(parse_ad, earlier[start : start + BATCH_ADS]))))
         ads = enricher.enrich(list(map(parse_ad, timed)))
-        return {alert.alert_id: number for number, ad in enumerate(ads) for alert in linker.link([ad])}
+        return {alert.alert_id: number for number, ad in enumerate(ads) for alert in monitor.link([ad])}
 
 
 def send(ingest: Process, ads: Sequence[dict], due: Sequence[float]) -> None:

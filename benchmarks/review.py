@@ -24,14 +24,14 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import typer
+from adwatch.stream.linking.cluster import load_cluster
 
-from adwatch.stream.desk.audit import AuditLog
 from adwatch.stream.desk.decisions import Analyst
 from adwatch.stream.desk.retention import DAY_SECONDS, expire
-from adwatch.stream.desk.word_index import WordIndex
-from adwatch.stream.linking.cluster import load_cluster
-from adwatch.stream.linking.store import Store
 from adwatch.stream.output import print_rows
+from adwatch.stream.store.audit import AuditLog
+from adwatch.stream.store.store import Store
+from adwatch.stream.store.word_index import WordIndex
 from benchmarks.feeds import ADS_A_DAY, generate, write_feed
 from benchmarks.timing import KEY, run_adwatch
 
@@ -45,7 +45,7 @@ Request = tuple[str, dict[str, object] | None]
 
 def give_verdicts(store: Store) -> None:
     store.db.execute("PRAGMA synchronous = OFF")
-    ads = store.values("SELECT number FROM clusters WHERE ad_count < 100 ORDER BY id LIMIT ?", VERDICTS)
+    ads = store.db.values("SELECT number FROM clusters WHERE ad_count < 100 ORDER BY id LIMIT ?", VERDICTS)
     with closing(AuditLog(store.folder)) as audit:
         for ad in ads:
             Analyst("benchmark", store, audit).give_verdict(ad, "not_of_interest" if ad % 10 else "of_interest", "seen")
@@ -135,16 +135,16 @@ def main(ads: int = 200_000, state: Path | None = None, rounds: int = 15) -> Non
         filled, copy = state or Path(scratch, "filled"), Path(scratch, "copy")
         if not Store.exists(filled):
             run_adwatch("scan", write_feed(Path(scratch, "feed.jsonl"), ads), "--state", filled)
-            with Store.open(filled, None) as store:
+            with Store(filled) as store:
                 give_verdicts(store)
         shutil.copytree(filled, copy)
-        with Store.open(copy, None) as store:
+        with Store(copy) as store:
             start = time.process_time()
             with WordIndex(store) as index:
                 index.catch_up()
             print(f"the search index took {time.process_time() - start:.1f} CPU-seconds to build", file=sys.stderr)
             print_rows(time_pages(copy, store, rounds))
-            cutoff = store.value("SELECT arrived_at FROM ads WHERE number >= ?", min(ADS_A_DAY // 24, ads // 2))
+            cutoff = store.db.value("SELECT arrived_at FROM ads WHERE number >= ?", min(ADS_A_DAY // 24, ads // 2))
             start = time.process_time()
             expired = expire(store, (time.time() - cutoff) / DAY_SECONDS)
             print(f"expiring {expired:,} ads took {time.process_time() - start:.1f} CPU-seconds", file=sys.stderr)

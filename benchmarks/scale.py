@@ -17,19 +17,19 @@ from typing import Any
 from unittest.mock import patch
 
 import typer
+from adwatch.stream.linking import index
+from adwatch.stream.linking.shelf import clear_shelf
 from msgspec.structs import replace
 
 from adwatch.models.masking.key import Key
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.stream.enrich import Enricher
-from adwatch.stream.linking import index
-from adwatch.stream.linking.evaluation import b_cubed
-from adwatch.stream.linking.linker import Linker
-from adwatch.stream.linking.shelf import clear_shelf
-from adwatch.stream.linking.store import Store
+from adwatch.stream.linker import Linker
 from adwatch.stream.output import print_rows
 from adwatch.stream.runner import BATCH_ADS
+from adwatch.stream.store.store import Store
+from adwatch.stream.training.cluster_scores import b_cubed
 from benchmarks.feeds import generate
 from benchmarks.timing import KEY, Cost, run_adwatch
 
@@ -52,9 +52,9 @@ class Growth:
 
     def measure(self, size: int) -> dict[str, Any]:
         grown, restart, timed = self.scan(size - len(self.vendors)), self.scan(1), self.scan(TIMED_ADS)
-        with Store.open(self.state, None) as store:
-            score = b_cubed(store.values("SELECT cluster FROM ads ORDER BY number"), self.vendors)
-            texts, largest = store.setting("texts"), store.value("SELECT max(ad_count) FROM clusters")
+        with Store(self.state) as store:
+            score = b_cubed(store.db.values("SELECT cluster FROM ads ORDER BY number"), self.vendors)
+            texts, largest = store.setting("texts"), store.db.value("SELECT max(ad_count) FROM clusters")
         return {
             "ads": size,
             "texts": texts,
@@ -72,10 +72,10 @@ def text_links(state: Path, ads: list[EnrichedAd], exact: bool) -> set[tuple[int
     """Each new ad with the cluster that its text joins it to, as that cluster stood before."""
     copy = shutil.copytree(state, state.with_name("copy"))
     if exact:
-        with Store.open(copy, None) as store:
+        with Store(copy) as store:
             clear_shelf(store)
     limit = patch.object(index, "EXACT_TEXTS", sys.maxsize if exact else index.EXACT_TEXTS)
-    with limit, Store.open(copy, None) as store, Linker(store) as linker:
+    with limit, Store(copy) as store, Linker(store) as linker:
         before = dict(store.db.execute("SELECT number, cluster FROM ads"))
         for start in range(0, len(ads), BATCH_ADS):
             linker.link(ads[start : start + BATCH_ADS])
@@ -88,11 +88,11 @@ def text_links(state: Path, ads: list[EnrichedAd], exact: bool) -> set[tuple[int
 
 def joining_cost(state: Path) -> Iterator[dict[str, Any]]:
     """What a repost costs the linker in the largest cluster, and in one of about fifty."""
-    with Store.open(state, None) as store, Linker(store) as linker:
+    with Store(state) as store, Linker(store) as linker:
         for order in ("ad_count DESC", "abs(ad_count - 50)"):
             query = f"SELECT number, ad_count FROM clusters ORDER BY {order} LIMIT 1"
             number, size = store.db.execute(query).fetchone()
-            [original] = store.originals([store.value("SELECT max(text) FROM ads WHERE cluster = ?", number)])
+            [original] = store.originals([store.db.value("SELECT max(text) FROM ads WHERE cluster = ?", number)])
             start = time.process_time()
             for batch in range(JOINING_ADS // 100):
                 ids = [f"{number}-{batch}-{row}" for row in range(100)]

@@ -4,6 +4,8 @@ from datetime import datetime
 
 import msgspec
 
+from adwatch.schemas.row import Row
+
 MAX_CHARACTERS = 20_000
 MAX_RECORD_BYTES = 256 * 1024
 
@@ -11,7 +13,7 @@ MAX_RECORD_BYTES = 256 * 1024
 FormerReading = tuple[tuple[str, str | tuple[str, ...]], ...]
 
 
-class Ad(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class Ad(msgspec.Struct, Row, frozen=True, omit_defaults=True, gc=False):
     """A classified ad before masking. It holds personal data.
 
     `age` is a person's. `date_is_estimate` marks a date such as "2 hours ago", which was counted from the time of

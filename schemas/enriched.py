@@ -6,6 +6,8 @@ from typing import Literal, NewType
 
 import msgspec
 
+from adwatch.schemas.row import Row
+
 SCHEMA = 1
 
 MaskedText = NewType("MaskedText", str)
@@ -40,7 +42,7 @@ def join_body(title: MaskedText, text: MaskedText) -> MaskedText:
     return MaskedText(f"{title}\n{text}" if title and text else title or text)
 
 
-class EnrichedAd(msgspec.Struct, kw_only=True, gc=False):
+class EnrichedAd(msgspec.Struct, Row, kw_only=True, gc=False):
     """A masked ad with its names and review priority.
 
     `id` is `source:id` where the ad has a source, and `version` is a keyed digest of its content. On Kafka the ad also

@@ -14,7 +14,7 @@ from adwatch.models.style.fast import DIMENSIONS
 from adwatch.models.style.training.fast import train_fast
 from adwatch.stream.files.feed import Feed
 from adwatch.stream.output import print_message
-from adwatch.stream.vendors import labelled_corpus
+from adwatch.stream.training.vendors import labelled_corpus
 
 if __name__ == "__main__":
     corpus = labelled_corpus(Feed(list(map(Path, sys.argv[1:])), None, print_message), "vendor", "US")

@@ -17,13 +17,21 @@ SHOWN_CITIES = 6
 SHOWN_LINKS = 4
 
 COLOURS: dict[Level | None, str] = {"urgent": "red", "lead": "yellow", "notice": "cyan", None: "dim"}
-CHANGES: dict[Change, str] = {"new": "new", "person": "a new person", "merged": "merged", "withdrawn": "lowered"}
+CHANGES: dict[Change, str] = {
+    "new": "new",
+    "person": "a new person",
+    "minor": "another minor",
+    "merged": "merged",
+    "limit": "too many names",
+    "withdrawn": "lowered",
+}
 LINK_KINDS: dict[LinkKind, str] = {
     "phone": "same phone",
     "email": "same e-mail",
     "url": "same link",
     "handle": "same handle",
     "image": "same image",
+    "account": "same account",
     "template": "copied text",
     "style": "writing style",
     "analyst": "joined by an analyst",
@@ -76,9 +84,12 @@ def _brief(alert: Alert) -> "Panel":
     for label, text in _lines(alert):
         grid.add_row(label, printable(text))
     level = f"{alert.level.upper()} ({CHANGES[alert.change]})" if alert.level else "WITHDRAWN"
+    confidence = (
+        f" · confidence {alert.confidence:.2f}" if alert.level in ("notice", "lead") and alert.confidence else ""
+    )
     return Panel(
         grid,
-        title=f"[bold]{level}[/] · priority {alert.priority:.2f} · cluster {printable(alert.cluster_id)}",
+        title=f"[bold]{level}[/] · priority {alert.priority:.2f}{confidence} · cluster {printable(alert.cluster_id)}",
         title_align="left",
         subtitle="for human review, not a finding",
         subtitle_align="right",
@@ -92,6 +103,8 @@ def _lines(alert: Alert) -> Iterator[tuple[str, str]]:
         f"{'/'.join([person.name, *person.aliases[:2]]).title()} ({_counted(person.ads, 'ad')})"
         for person in alert.people
     ]
+    people += [f"{alert.unnamed_people} with no name"] * bool(alert.unnamed_people)
+    people += [f"{person.name.title()} (in doubt)" for person in alert.names_in_doubt]
     yield "Who", _some(people, SHOWN_PEOPLE) or "no name given"
     yield "Where", _some(alert.cities, SHOWN_CITIES) or "no city given"
     days = dict.fromkeys(f"{time:%Y-%m-%d}" for time in (alert.first_seen, alert.last_seen) if time)

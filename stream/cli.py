@@ -1,12 +1,12 @@
 """The `adwatch` command."""
 
 import os
-import sqlite3
 import sys
 from importlib import import_module
 
 from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.commands.groups import app
+from adwatch.stream.store.database import DatabaseError, is_damage
 
 # Importing a module of commands registers them, and the help lists them in this order.
 for module in ("pipeline", "inspection", "linking", "desk", "kafka", "names", "style", "risk"):
@@ -36,8 +36,8 @@ def main() -> None:
         app(prog_name="adwatch")
     except (AdwatchError, OSError) as error:
         sys.exit(f"adwatch: {error}")
-    except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_CORRUPT:
+    except DatabaseError as error:
+        if not is_damage(error):
             raise
         sys.exit(f"adwatch: a database in the state folder is damaged ({error}). Restore the folder from a backup")
     except ModuleNotFoundError as error:

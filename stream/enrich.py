@@ -1,8 +1,12 @@
 """The first stage: a batch of ads in, a batch of enriched ads out. No result depends on an earlier ad."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import UNSET
+from msgspec.structs import replace
 
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import MaskedAd, Masker
@@ -13,6 +17,8 @@ from adwatch.models.style.encoder import load_encoder, pack_vectors
 from adwatch.models.words import Words
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd, MaskedText, Place
+from adwatch.stream.files import batches_of
+from adwatch.stream.keys import load_key
 
 # About 70 MB of findings: most reposts come within this many different texts of the original.
 REMEMBERED_TEXTS = 20_000
@@ -45,6 +51,21 @@ class Enricher:
         masked = self.masker.mask_all(ads)
         contents = [Content(ad.body, ad.disguised_phone, ad.place) for ad in masked]
         return list(map(self._assemble, masked, self._recent.get(contents, self._analyse)))
+
+    def analyse_again(self, ads: Sequence[EnrichedAd]) -> list[EnrichedAd]:
+        """Stored ads, with the names and priority that these models find."""
+        found = self._recent.get([Content(ad.body, ad.disguised_phone, ad.place) for ad in ads], self._analyse)
+        return [
+            replace(
+                ad,
+                names=names.mentions,
+                advertised=names.advertised,
+                name_chances=dict(names.chances),
+                priority=priority.score,
+                reasons=priority.reasons,
+            )
+            for ad, (names, priority, _) in zip(ads, found, strict=True)
+        ]
 
     def _analyse(self, contents: Sequence[Content]) -> list[Findings]:
         words = Words([content.body for content in contents])
@@ -79,3 +100,16 @@ class Enricher:
             key_fingerprint=self.key.fingerprint,
             style_fingerprint=self.style.fingerprint,
         )
+
+
+def enrich(
+    ads: Iterable[Mapping[str, Any] | Ad], *, models: str | os.PathLike[str] | None = None, region: str = "US"
+) -> list[EnrichedAd]:
+    """The ads masked, with their names and review priority. Nothing is stored."""
+    enricher = Enricher(load_key(create=True), region, None if models is None else Path(models))
+    return [without_vector(ad) for batch in batches_of(ads) for ad in enricher.enrich(batch)]
+
+
+def without_vector(ad: EnrichedAd) -> EnrichedAd:
+    """Without what only the link worker reads."""
+    return replace(ad, vector=UNSET, key_fingerprint=UNSET, style_fingerprint=UNSET)

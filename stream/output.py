@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-Row = Mapping[str, Any] | msgspec.Struct
+Printed = Mapping[str, Any] | msgspec.Struct
 
 # A table is laid out in memory, so a long result is printed as several.
 TABLE_ROWS = 200
@@ -34,7 +34,7 @@ def print_message(message: str) -> None:
     print(f"adwatch: {_without_controls(message)}", file=sys.stderr, flush=True)
 
 
-def print_rows(rows: Iterable[Row], columns: Sequence[str] | None = None) -> None:
+def print_rows(rows: Iterable[Printed], columns: Sequence[str] | None = None) -> None:
     """On a terminal, a table of `columns` (all by default). In a pipe, each whole row as a line of JSON."""
     if sys.stdout.isatty():
         plain = (msgspec.to_builtins(row, enc_hook=_from_numpy) for row in rows)

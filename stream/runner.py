@@ -1,4 +1,4 @@
-"""The file runner: the two stages, with no broker between them."""
+"""Enriches a feed of files, on the spare cores where it is large."""
 
 import multiprocessing
 import os
@@ -15,15 +15,13 @@ from typing import TYPE_CHECKING
 
 from adwatch.models.masking.key import Key
 from adwatch.schemas.ad import Ad
-from adwatch.schemas.alert import Alert
 from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.files.batches import BATCH_ADS
 from adwatch.stream.files.feed import Feed
 
 if TYPE_CHECKING:
     from adwatch.stream.enrich import Enricher
-    from adwatch.stream.linking.store import Store
 
-BATCH_ADS = 512
 # Below this size, starting a process costs more time than it saves.
 PARALLEL_BYTES = 4_000_000
 # Linking is one process, and keeps up with no more enriching ones than this.
@@ -82,13 +80,3 @@ def _enricher() -> "Enricher":
 
 def _enrich(ads: list[Ad]) -> list[EnrichedAd]:
     return _enricher().enrich(ads)
-
-
-def link_all(store: "Store", batches: Iterable[list[EnrichedAd]], models: Path | None) -> Iterator[list[Alert]]:
-    """Links each batch and yields its alerts, after any that an earlier run left unsent. The caller marks them sent."""
-    from adwatch.stream.linking.linker import Linker
-
-    with Linker(store, models) as linker:
-        yield store.unsent_alerts()
-        for batch in batches:
-            yield linker.link(batch)

@@ -1,12 +1,11 @@
 """Says what two texts have in common, in a form that a person can check."""
 
-from functools import cache, lru_cache
+import re
 
 import numpy as np
 
 from adwatch.models.links.grams import PAIR, PASSAGE, WORD, GramSets, Mask, covered, gaps_before, grams_of, runs
 from adwatch.models.links.habits import marked_habits, measure_habits
-from adwatch.models.links.judge import Judge
 from adwatch.models.links.language import Language
 from adwatch.models.words import Words
 from adwatch.schemas.enriched import PLACEHOLDER, MaskedText
@@ -18,13 +17,11 @@ MAX_QUOTES = 3
 MAX_QUOTE_CHARACTERS = 120
 MAX_PHRASES = 6
 MAX_HABITS = 3
-# Wording is worth quoting from the weight of one n-gram that about one poster in 600 uses.
-QUOTED_WEIGHT = 0.5
+# Wording is worth quoting from the weight of one n-gram that about one poster in 200 uses.
+QUOTED_WEIGHT = 0.35
 
-
-@cache
-def _language() -> Language:
-    return Judge.load(None).language
+_STUMPS = re.compile(r"^[A-Z_]*]|\[[A-Z_]*$")
+_SAYS_SOMETHING = re.compile(r"\w|[^\x00-\x7f]|(\S)\1")
 
 
 class _Comparison:
@@ -59,9 +56,16 @@ class _Comparison:
             for weight, start, end in sorted(weighed, reverse=True)
             if weight >= QUOTED_WEIGHT
         )
-        return [f"“{quote[:MAX_QUOTE_CHARACTERS]}{'…' * (len(quote) > MAX_QUOTE_CHARACTERS)}”" for quote in quotes][
-            :most
-        ]
+        readable = dict.fromkeys(filter(None, map(_readable, quotes)))
+        return [f"“{quote}”" for quote in readable][:most]
+
+
+def _readable(quote: str) -> str:
+    """Without the stump of a placeholder at either end. Nothing, if only placeholders and punctuation are left."""
+    quote = _STUMPS.sub("", quote).strip(" ,.;:")
+    if not _SAYS_SOMETHING.search(PLACEHOLDER.sub("", quote)):
+        return ""
+    return quote[:MAX_QUOTE_CHARACTERS] + "…" * (len(quote) > MAX_QUOTE_CHARACTERS)
 
 
 def shared_passages(one: MaskedText, other: MaskedText) -> tuple[list[Span], list[Span]]:
@@ -70,13 +74,12 @@ def shared_passages(one: MaskedText, other: MaskedText) -> tuple[list[Span], lis
     return comparison.spans(comparison.passages())
 
 
-@lru_cache(256)
-def explain(one: MaskedText, other: MaskedText) -> tuple[str, ...]:
+def explain(one: MaskedText, other: MaskedText, language: Language) -> list[str]:
     """Shared passages, then shorter wording, each the rarest first, and then habits."""
     comparison = _Comparison(one, other)
     passages, pairs = comparison.passages(), comparison.shared(PAIR)
-    word_weights = comparison.shared(WORD) * _language().weights(comparison.grams[WORD])
-    weights = word_weights + pairs * _language().weights(comparison.grams[PAIR])
+    word_weights = comparison.shared(WORD) * language.weights(comparison.grams[WORD])
+    weights = word_weights + pairs * language.weights(comparison.grams[PAIR])
     wording = (pairs | np.append(False, pairs[:-1]) | (word_weights >= QUOTED_WEIGHT)) & ~passages
     evidence = [f"passage: {quote}" for quote in comparison.quotes(passages, weights, MAX_QUOTES)]
     if quotes := comparison.quotes(wording, weights, MAX_PHRASES):
@@ -84,4 +87,4 @@ def explain(one: MaskedText, other: MaskedText) -> tuple[str, ...]:
     written = Words([MaskedText(PLACEHOLDER.sub("x", text)) for text in (one, other)])
     if habits := marked_habits(measure_habits(written, gaps_before(written))):
         evidence.append(f"habits: {', '.join(habits[:MAX_HABITS])}")
-    return tuple(evidence)
+    return evidence

@@ -1,96 +1,60 @@
-"""The exact evidence on pairs of texts, as one row of numbers for each pair."""
+"""The evidence on pairs of texts and on their posters, as one row of numbers for each pair."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adwatch.models.links.grams import FAMILIES, PAIR, PASSAGE, WORD, Grams, GramSets, covered, runs
+from adwatch.models.links.grams import Mask
 from adwatch.models.links.habits import CAPITALS, EMOJI, SINGULAR
-from adwatch.models.links.rarity import Rarity
-from adwatch.models.words import Positions
-
-Floats = NDArray[np.float64]
+from adwatch.models.links.rarity import USES, Rarity
+from adwatch.models.links.sketch import Traits
+from adwatch.models.links.wording import Evidence, Floats, Texts, Wording
 
 # The shipped model learned in stores of up to about this many texts, and is told of no larger one.
 LEARNED_TEXTS = 6400
-FEW_POSTERS = (1, 4)
-# The opening of a text, and its close, where footers stand.
-END_SHARE = 0.3
+# Likewise for the time between two ads. Some feeds give a far date for none.
+LEARNED_DAYS = 500
+DAY_SECONDS = 24 * 3600
+KILOMETRES_PER_DEGREE = 111
+
+
+class Side(NamedTuple):
+    """One text of each pair, with a row of the latest other texts that have one of its contacts.
+
+    `present` marks the places of that row that are filled. `own` and `across` are those texts' cosines with this text
+    and with the pair's other one.
+    """
+
+    traits: Traits
+    has_contact: Mask
+    present: Mask
+    others: Traits
+    own: Floats
+    across: Floats
 
 
 class Pairs(NamedTuple):
-    """New texts beside their candidates. `rows[i]` is the new text of pair i, and `old` has one text for each pair.
+    """`neighbourhood` has the later text's cosines with its nearest neighbours, the highest first. `kin` has the
+    earlier text's cosines with the nearest of those, and NaN where that is itself."""
 
-    `neighbourhood` holds, for each pair, the new text's cosines with its nearest neighbours, highest first.
-    """
-
-    new: Grams
-    old: Grams
-    rows: Positions
-    new_traits: NDArray[np.void]
-    old_traits: NDArray[np.void]
+    texts: Texts
+    later: Side
+    earlier: Side
     cosines: Floats
     neighbourhood: Floats
+    kin: Floats
 
 
-def describe_pairs(pairs: Pairs, rarity: Rarity) -> dict[str, Floats]:
-    return _wording(pairs, rarity) | _closeness(pairs, rarity) | _traits(pairs)
+def describe_pairs(pairs: Pairs, rarity: Rarity) -> Evidence:
+    return Wording(pairs.texts, rarity).evidence() | _closeness(pairs, rarity) | _ads(pairs, rarity) | _posters(pairs)
 
 
-def _wording(pairs: Pairs, rarity: Rarity) -> dict[str, Floats]:
-    new, old = pairs.new, pairs.old
-    new_words, old_words = new.lengths.take(pairs.rows) + 1.0, old.lengths + 1.0
-    partners = np.repeat(pairs.rows, old.lengths)
-    shared = [GramSets(new, family).holds(partners, old) for family in FAMILIES]
-    copied = covered(old, shared[PASSAGE])
-    copied_words = old.total(np.flatnonzero(copied))
-    starts, ends = runs(shared[PASSAGE], old.owners)
-    # Where the passage that both texts end in starts. Strangers paste notices there, and a template goes beyond it.
-    tails = old.offsets[1:].copy()
-    closing = ends == old.offsets.take(old.owners.take(starts) + 1)
-    tails[old.owners.take(starts[closing])] = starts[closing]
-    title_ends = old.offsets[:-1] + pairs.old_traits["title_words"]
-    features = {
-        "shorter": np.log(np.minimum(new_words, old_words)),
-        "length ratio": np.log(new_words / old_words),
-        "copied share": copied_words / np.minimum(new_words, old_words),
-        "tail": np.log1p(old.offsets[1:] - tails),
-        "own words": np.log1p(np.maximum(np.minimum(new_words, old_words) - copied_words, 0)),
-    }
-    for family in FAMILIES:
-        at = np.flatnonzero(shared[family])
-        owners = old.owners.take(at)
-        posters = rarity.posters(old[family].take(at))
-        weights = rarity.weights(posters)
-        whole = np.bincount(new.owners, rarity.weights(rarity.posters(new[family])), len(new)).take(pairs.rows) + 0.5
-        weight = np.bincount(owners, weights, len(old))
-        features[f"weight {family}"] = np.log1p(weight)
-        features[f"overlap {family}"] = np.sqrt(weight / whole * np.sqrt(new_words / old_words))
-        for few in FEW_POSTERS:
-            features[f"rare {family} {few}"] = np.log1p(np.bincount(owners, posters <= few, len(old)))
-        in_title = np.bincount(owners, weights * (at < title_ends.take(owners)), len(old))
-        features[f"title {family}"] = np.sqrt(in_title / (pairs.old_traits["title_words"] + 1.0))
-        if family != PASSAGE:
-            rest = np.bincount(owners, weights * ~copied.take(at), len(old))
-            features[f"rest {family}"] = np.sqrt(rest / (old_words - copied_words + 3))
-        if family != WORD:
-            before_tail = weights * (at < tails.take(owners))
-            features[f"before tail {family}"] = np.log1p(np.bincount(owners, before_tail, len(old)))
-            place = (at - old.offsets.take(owners)) / old_words.take(owners)
-            features[f"opening {family}"] = np.log1p(np.bincount(owners, weights * (place < END_SHARE), len(old)))
-            features[f"close {family}"] = np.log1p(np.bincount(owners, weights * (place > 1 - END_SHARE), len(old)))
-        if family == PASSAGE:
-            uses = np.bincount(owners, np.log1p(rarity.uses(old[family].take(at))), len(old))
-            features["passage uses"] = uses / (np.bincount(owners, minlength=len(old)) + 0.5)
-            features["same form"] = np.bincount(owners, shared[PAIR].take(at), len(old)) / (old.total(at) + 1)
-    features["passages"] = np.log1p(old.total(starts))
-    features["long passages"] = np.log1p(old.total(starts, (ends - starts) ** 2.0)) / 2
-    return features
-
-
-def _closeness(pairs: Pairs, rarity: Rarity) -> dict[str, Floats]:
+def _closeness(pairs: Pairs, rarity: Rarity) -> Evidence:
     cosines, around = pairs.cosines, pairs.neighbourhood
+    its = pairs.earlier.traits["density"].T.astype(float)
+    known = ~np.isnan(pairs.kin)
+    kin = np.nan_to_num(pairs.kin)
     return {
         "cosine": cosines,
         "nearest": around[:, 0],
@@ -98,19 +62,73 @@ def _closeness(pairs: Pairs, rarity: Rarity) -> dict[str, Floats]:
         "near": around[:, 5],
         "far": around[:, -1],
         "closeness": (cosines - around[:, -1]) / (1.05 - around[:, -1]),
+        "its closeness": (cosines - its[2]) / (1.05 - its[2]),
         "rank": np.log1p((around > cosines[:, None]).sum(axis=1)),
-        **dict(zip(("its nearest", "its near", "its far"), pairs.old_traits["density"].T.astype(float), strict=True)),
+        **dict(zip(("its nearest", "its near", "its far"), its, strict=True)),
+        "kin": kin.sum(axis=1) / known.sum(axis=1),
+        "nearest kin": np.where(known[:, 0], kin[:, 0], kin[:, 1]),
+        "bridge": np.minimum(kin, around[:, : kin.shape[1]]).max(axis=1),
         "texts": np.full(len(cosines), np.log(min(rarity.texts, LEARNED_TEXTS) + 16)),
     }
 
 
-def _traits(pairs: Pairs) -> dict[str, Floats]:
-    new, old = pairs.new_traits.take(pairs.rows), pairs.old_traits
+def _ads(pairs: Pairs, rarity: Rarity) -> Evidence:
+    new, old = pairs.later.traits, pairs.earlier.traits
     new_habits, old_habits = new["habits"] / 255, old["habits"] / 255
-    features = {f"habit {habit}": gap for habit, gap in enumerate(np.abs(new_habits - old_habits).T)}
-    features |= {f"both {h}": np.minimum(new_habits[:, h], old_habits[:, h]) for h in (CAPITALS, EMOJI, SINGULAR)}
-    placed = (new["city"] != 0) & (old["city"] != 0)
-    features["same city"] = 1.0 * (placed & (new["city"] == old["city"]))
-    features["other city"] = 1.0 * (placed & (new["city"] != old["city"]))
-    features["contacts"] = 1.0 * new["has_contact"] + old["has_contact"]
-    return features
+    evidence = {f"habit {habit}": gap for habit, gap in enumerate(np.abs(new_habits - old_habits).T)}
+    evidence |= {f"both {h}": np.minimum(new_habits[:, h], old_habits[:, h]) for h in (CAPITALS, EMOJI, SINGULAR)}
+    for trait in ("city", "age", "page"):
+        known = (new[trait] != 0) & (old[trait] != 0)
+        evidence[f"same {trait}"] = 1.0 * (known & (new[trait] == old[trait]))
+        evidence[f"other {trait}"] = 1.0 * (known & (new[trait] != old[trait]))
+    evidence["page uses"] = evidence["same page"] * np.log1p(np.minimum(rarity.counts(new["page"])[0][:, USES], 50))
+    named = np.array([new["names"][:, 0] != 0, old["names"][:, 0] != 0])
+    same_name = share_any(new["names"], old["names"])
+    north, east = (new["position"] - old["position"]).T
+    degrees = np.hypot(north, east * np.cos(np.radians(new["position"][:, 0])))
+    return evidence | {
+        "named": 1.0 * named.sum(axis=0),
+        "same name": 1.0 * same_name,
+        "other name": 1.0 * (named.all(axis=0) & ~same_name),
+        "distance": np.log1p(np.nan_to_num(degrees * KILOMETRES_PER_DEGREE) / 50),
+        "days": np.log1p(_days_apart(new["posted_at"], old["posted_at"]) / 14),
+    }
+
+
+def _posters(pairs: Pairs) -> Evidence:
+    """Two posters who each keep a contact and a name, and write more like themselves than each other, are strangers."""
+    later, earlier = _poster(pairs.later, pairs.earlier, pairs), _poster(pairs.earlier, pairs.later, pairs)
+    evidence: Evidence = {"contacts": 1.0 * pairs.later.has_contact + pairs.earlier.has_contact}
+    evidence["both contacts"] = 1.0 * (pairs.later.has_contact & pairs.earlier.has_contact)
+    for name in later:
+        evidence[f"least {name}"] = np.minimum(later[name], earlier[name])
+        evidence[f"most {name}"] = np.maximum(later[name], earlier[name])
+    return evidence
+
+
+def _poster(side: Side, other: Side, pairs: Pairs) -> Evidence:
+    present, names = side.present, side.others["names"]
+    count = np.maximum(present.sum(axis=1), 1)
+    keeps_name = share_any(names, side.traits["names"][:, None])
+    named = (names[:, :, 0] != 0) & (side.traits["names"][:, :1] != 0)
+    days = _days_apart(side.others["posted_at"], side.traits["posted_at"][:, None]) * present
+    return {
+        "texts": np.log1p(present.sum(axis=1)),
+        "days kept": np.log1p(days.max(axis=1) / 7),
+        "keeps name": keeps_name.sum(axis=1) / count,
+        "changes name": (named & ~keeps_name).sum(axis=1) / count,
+        "has their name": 1.0 * share_any(names, other.traits["names"][:, None]).any(axis=1),
+        "likeness": side.own.sum(axis=1) / count,
+        "likeness across": side.across.sum(axis=1) / count,
+        "own lead": ((side.own - side.across) * present).sum(axis=1) / count,
+        "pair lead": ((pairs.cosines[:, None] - side.across) * present).sum(axis=1) / count,
+    }
+
+
+def share_any(ones: NDArray[np.uint32], others: NDArray[np.uint32]) -> Mask:
+    """Whether two rows of hashes have one in common. 0 is none."""
+    return ((ones[..., :, None] == others[..., None, :]) & (ones[..., :, None] != 0)).any(axis=(-1, -2))
+
+
+def _days_apart(ones: Floats, others: Floats) -> Floats:
+    return np.minimum(np.nan_to_num(np.abs(ones - others)) / DAY_SECONDS, LEARNED_DAYS)

@@ -106,13 +106,22 @@ class GramSets:
         self._table = np.zeros(len(grams) << self.BITS, np.uint32)
         self._table[self._slots(grams.owners, grams[family])] = grams[family]
 
-    def _slots(self, texts: Positions, hashes: Codes) -> Positions:
-        return (texts << self.BITS) + (hashes >> (32 - self.BITS))
+    @classmethod
+    def _slots(cls, texts: Positions, hashes: Codes) -> Positions:
+        return (texts << cls.BITS) + (hashes >> (32 - cls.BITS))
 
     def holds(self, texts: Positions, others: Grams) -> Mask:
         """For each n-gram of `others`, whether the text at the same place in `texts` has it."""
         hashes = others[self._family]
         return self._table.take(self._slots(texts, hashes)) == hashes
+
+    @classmethod
+    def repeats(cls, texts: Positions, hashes: Codes) -> NDArray[np.int32]:
+        """For each pair of a text and an n-gram that it has, how often that pair is among those given."""
+        slots = cls._slots(texts, hashes)
+        counts = np.zeros(int(texts.max(initial=0) + 1) << cls.BITS, np.int32)
+        np.add.at(counts, slots, np.int32(1))
+        return counts.take(slots)
 
 
 def among(hashes: Codes, known: Codes) -> Mask:
@@ -140,3 +149,14 @@ def covered(grams: Grams, passages: Mask, shortest: int = 1) -> Mask:
     ends = np.minimum(ends + PASSAGE_WORDS - 1, grams.offsets.take(grams.owners.take(starts) + 1))
     size = len(passages) + 1
     return (np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)).cumsum()[:-1] > 0
+
+
+def without_words(words: Words, unwanted: Mask) -> list[MaskedText]:
+    """The texts without the marked words."""
+    texts = list(words.texts)
+    starts, ends = runs(unwanted, words.owners)
+    for start, end in zip(starts[::-1].tolist(), ends[::-1].tolist(), strict=True):
+        row = int(words.owners[start])
+        text, origin = texts[row], words.char_offsets[row]
+        texts[row] = MaskedText(text[: words.starts[start] - origin].rstrip() + text[words.ends[end - 1] - origin :])
+    return texts

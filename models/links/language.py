@@ -1,6 +1,8 @@
 """The n-grams that many posters use anywhere, so that a new store doesn't take ordinary language for rare."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,6 +16,7 @@ from adwatch.schemas.enriched import EnrichedAd
 SLOT_BITS = 23
 # A large file gives no more than this, so that its subject doesn't drown the others.
 POSTERS_OF_A_FILE = 600
+ADS_OF_A_POSTER = 4
 FEWEST_POSTERS = 2
 
 
@@ -35,23 +38,31 @@ class Language(NamedTuple):
 
     @classmethod
     def learn(cls, files: Iterable[Sequence[tuple[EnrichedAd, Hashable]]]) -> Self:
-        """Reads one ad of each vendor."""
-        ads = [ad for file in files for ad in list({vendor: ad for ad, vendor in file}.values())[:POSTERS_OF_A_FILE]]
-        grams = sketched_grams(ads)
-        uses = [np.unique(grams.owners << SLOT_BITS | slots_of(grams[family])) for family in FAMILIES]
+        """Each vendor counts once for an n-gram, however many of its ads have it."""
+        vendors: list[list[EnrichedAd]] = []
+        for file in files:
+            ads_of = defaultdict(list)
+            for ad, vendor in file:
+                ads_of[vendor].append(ad)
+            vendors += [ads[:ADS_OF_A_POSTER] for ads in ads_of.values()][:POSTERS_OF_A_FILE]
+        grams = sketched_grams([ad for ads in vendors for ad in ads])
+        users = np.repeat(np.arange(len(vendors)), list(map(len, vendors))).take(grams.owners)
+        uses = [np.unique(users << SLOT_BITS | slots_of(grams[family])) for family in FAMILIES]
         slots, counts = np.unique(np.concatenate(uses) & ((1 << SLOT_BITS) - 1), return_counts=True)
         kept = counts >= FEWEST_POSTERS
-        return cls(slots[kept].astype(np.uint32), counts[kept].astype(np.int32), len(ads))
+        return cls(slots[kept].astype(np.uint32), counts[kept].astype(np.int32), len(vendors))
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        with np.load(path) as arrays:
+    def decode(cls, written: bytes) -> Self:
+        with np.load(BytesIO(written)) as arrays:
             return cls(arrays["slots"], arrays["counts"], int(arrays["posters"]))
 
-    def weights(self, hashes: Codes) -> NDArray[np.float64]:
+    def users(self, hashes: Codes) -> NDArray[np.int32]:
         at = self.slots.searchsorted(slots := slots_of(hashes))
-        known = self.slots.take(at, mode="clip") == slots
-        return weights_of(known * self.counts.take(at, mode="clip"), self.posters)
+        return (self.slots.take(at, mode="clip") == slots) * self.counts.take(at, mode="clip")
+
+    def weights(self, hashes: Codes) -> NDArray[np.float64]:
+        return weights_of(self.users(hashes), self.posters)
 
     def save(self, path: Path) -> None:
         np.savez_compressed(path, **self._asdict())

@@ -1,95 +1,70 @@
-"""How many of the latest texts use each n-gram."""
+"""Who uses each n-gram, among the texts that were counted."""
 
-from collections import deque
-from collections.abc import Callable
-from typing import NamedTuple
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adwatch.models.links.grams import FAMILIES, PASSAGE, Codes, Grams, among
+from adwatch.models.links.grams import FAMILIES, Codes, Grams
 from adwatch.models.links.language import SLOT_BITS, Language, slots_of, weights_of
-from adwatch.models.words import Positions
+from adwatch.models.links.sketch import Traits
 
-# Counting the latest texts only keeps "rare" meaning the same in a store of any size, and follows a feed's drift.
-WINDOW_TEXTS = 32_768
+Counts = NDArray[np.int32]
+
+# The ways of counting an n-gram:
+# WRITERS  texts that brought it anew, and did not have it from their nearest neighbour. Reposts count once.
+# USES     all texts.
+# OWNERS   posters, each known by a contact and counted by their first text. A site's form shows here at once.
+# LASTING  posters who kept their contact, each counted by their second text.
+WRITERS, USES, OWNERS, LASTING = WAYS = range(4)
 _COMMONEST = 4095
 
 
-class _Part(NamedTuple):
-    numbers: Positions
-    offsets: Positions
-    fresh: Codes
-    passages: Codes
-
-    @classmethod
-    def of(cls, numbers: Positions, grams: Grams) -> "_Part":
-        fresh = np.concatenate([grams[family][grams.fresh(family)] for family in FAMILIES])
-        return cls(numbers, grams.offsets, slots_of(fresh), grams[PASSAGE])
-
-    def texts_at(self, positions: Positions) -> list[int]:
-        return np.unique(self.numbers.take(np.searchsorted(self.offsets, positions, "right") - 1)).tolist()
-
-
 class Rarity:
-    """Counts n-grams in two ways.
-
-    `posters` counts an n-gram only where a text brought it anew, and not where it came from the text's nearest
-    neighbour: a vendor's reposts don't make its own words look common. `uses` counts every use of a passage.
-    """
-
     def __init__(self, language: Language) -> None:
-        self.language = language
-        self._posters = np.zeros(1 << SLOT_BITS, np.int32)
-        self._posters[language.slots] = language.counts
-        self._uses = np.zeros(1 << SLOT_BITS, np.int32)
-        self._parts: deque[_Part] = deque()
+        self._language = language
+        self._prior = np.zeros(1 << SLOT_BITS, np.uint16)
+        self._prior[language.slots] = np.minimum(language.counts, _COMMONEST)
+        # One n-gram's counts lie side by side, so that they cost one trip to memory.
+        self._counts = np.zeros((1 << SLOT_BITS, len(WAYS)), np.int32)
+        self._owners_by_source: Counter[int] = Counter()
         self.texts = 0
         self._weigh()
 
-    def add(self, numbers: Positions, grams: Grams) -> None:
-        self._parts.append(_Part.of(numbers, grams))
-        self._count(self._parts[-1], sign=1)
-        while self.texts > WINDOW_TEXTS:
-            self._count(self._parts.popleft(), sign=-1)
+    def count(self, grams: Grams, traits: Traits, sign: int = 1) -> None:
+        """Counts these texts, or with a sign of -1 takes them out again."""
+        reachable = traits["contacts"][:, 0] != 0
+        first, second = (reachable & (traits["earlier"] == earlier) for earlier in (0, 1))
+        by_first, by_second = first.take(grams.owners), second.take(grams.owners)
+        cells = [_cells(traits["page"][traits["page"] != 0]) + USES]
+        for family in FAMILIES:
+            at = _cells(grams[family])
+            cells += [at[grams.fresh(family)] + WRITERS, at + USES, at[by_first] + OWNERS, at[by_second] + LASTING]
+        np.add.at(self._counts.ravel(), np.concatenate(cells), np.int32(sign))
+        for source in traits["source"][first].tolist():
+            self._owners_by_source[source] += sign
+        self.texts += sign * len(grams)
         self._weigh()
 
-    def revise(self, changed: Positions, read: Callable[[Positions], Grams]) -> None:
-        """Counts texts again whose words have changed."""
-        for at, part in enumerate(list(self._parts)):
-            if ((changed >= part.numbers[0]) & (changed <= part.numbers[-1])).any():
-                self._count(part, sign=-1)
-                self._parts[at] = _Part.of(part.numbers, read(part.numbers))
-                self._count(self._parts[at], sign=1)
-
-    def _count(self, part: _Part, sign: int) -> None:
-        self.texts += sign * len(part.numbers)
-        np.add.at(self._posters, part.fresh, np.int32(sign))
-        np.add.at(self._uses, slots_of(part.passages), np.int32(sign))
-
     def _weigh(self) -> None:
-        self._weights = weights_of(np.arange(_COMMONEST + 1), self.texts + self.language.posters)
+        posters = self.texts + self._language.posters
+        self._weights = weights_of(np.arange(_COMMONEST + 1), posters).astype(np.float32)
 
-    def posters(self, hashes: Codes) -> NDArray[np.int32]:
-        return self._posters.take(slots_of(hashes))
+    def counts(self, hashes: Codes) -> tuple[Counts, NDArray[np.uint16]]:
+        """A column for each way of counting, and the count in the language at large."""
+        slots = slots_of(hashes)
+        return self._counts.take(slots, axis=0), self._prior.take(slots)
 
-    def uses(self, passages: Codes) -> NDArray[np.int32]:
-        return self._uses.take(slots_of(passages))
+    def posters(self, hashes: Codes) -> Counts:
+        counts, prior = self.counts(hashes)
+        return counts[:, WRITERS] + prior
 
-    def users(self, passage: int, most: int) -> Positions:
-        """The latest texts that use a passage n-gram, oldest first."""
-        found: list[int] = []
-        for part in reversed(self._parts):
-            if len(at := np.flatnonzero(part.passages == passage)):
-                found += part.texts_at(at)
-            if len(found) >= most:
-                break
-        return np.array(sorted(found)[-most:], np.intp)
-
-    def users_of_any(self, passages: Codes) -> Positions:
-        """All the texts that use one of these sorted passage n-grams."""
-        found = (part.texts_at(np.flatnonzero(among(part.passages, passages))) for part in self._parts)
-        return np.array([text for texts in found for text in texts], np.intp)
-
-    def weights(self, posters: NDArray[np.int32]) -> NDArray[np.float64]:
+    def weights(self, posters: Counts) -> NDArray[np.float32]:
         return self._weights.take(posters, mode="clip")
+
+    def owners_on(self, sources: Codes) -> Counts:
+        return np.array([self._owners_by_source[source] for source in sources.tolist()], np.int32)
+
+
+def _cells(hashes: Codes) -> NDArray[np.intp]:
+    return slots_of(hashes).astype(np.intp) * len(WAYS)

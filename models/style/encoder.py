@@ -18,6 +18,7 @@ from adwatch.models.words import Words
 from adwatch.schemas.errors import AdwatchError
 
 Vectors = NDArray[np.float32]
+Scale = Sequence[tuple[float, float]]
 Kind = Literal["fast", "transformer"]
 
 # Goes up whenever the same files would give other vectors.
@@ -44,11 +45,12 @@ class Encoder:
     embed: Callable[[Words], Vectors]
     dimensions: int
     fingerprint: str
-    scale: Sequence[tuple[float, float]] = ()
+    scale: Scale = ()
 
-    def comparable(self, cosines: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Its cosines on the shipped encoder's scale, which is the one that linking is calibrated on."""
-        return np.interp(cosines, *np.transpose(self.scale)) if self.scale else cosines
+
+def comparable(cosines: NDArray[np.float64], scale: Scale) -> NDArray[np.float64]:
+    """An encoder's cosines on the shipped encoder's scale, which is the one that linking is calibrated on."""
+    return np.interp(cosines, *np.transpose(scale)) if scale else cosines
 
 
 def load_encoder(models: Path | None) -> Encoder:

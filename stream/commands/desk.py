@@ -2,17 +2,13 @@
 
 import sys
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.commands.groups import app
 from adwatch.stream.commands.options import Region, State
-
-if TYPE_CHECKING:
-    from adwatch.models.masking.key import Key
 
 LEAST_TOKEN_CHARACTERS = 16
 
@@ -53,6 +49,7 @@ def review(
     import secrets
     import signal
 
+    from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message
     from adwatch.stream.review.access import host_name
     from adwatch.stream.review.app import serving
@@ -71,7 +68,9 @@ def review(
     # It warns whenever a request waits for a thread.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with serving(Settings(state, _key(state), token, region, hosts, user_header), host, port) as (server, port):
+    with Monitor(state, create=False) as monitor:
+        key = monitor.key
+    with serving(Settings(state, key, token, region, hosts, user_header), host, port) as (server, port):
         if given:
             print_message(f"the analyst's page is at http://{shown}:{port}/ (sign in with ADWATCH_REVIEW_TOKEN)")
         else:
@@ -92,26 +91,13 @@ def lookup(
     region: Region = "US",
 ) -> None:
     """Print the clusters and ads for a contact in any spelling, a name or an ad id."""
-    from contextlib import closing
-
-    from adwatch.models.masking.masker import Masker
-    from adwatch.stream.desk.audit import AuditLog
-    from adwatch.stream.desk.results import lookup_rows
-    from adwatch.stream.desk.search import Search
-    from adwatch.stream.linking.store import Store
+    from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message, print_rows
 
-    key = _key(state)
-    with Store.open(state, key.fingerprint) as store, closing(AuditLog(state)) as audit:
-        search = Search(store, Masker(key, region), _read(value))
-        found = search.only(by) if by else search.any_way(("contact", "id", "name"))
-        ads = len({ad for hits in found for ad in hits.ads})
-        ways = ",".join(hits.way for hits in found)
-        audit.record(_operator(), "search", ways or None, ads=ads, tokens=search.tokens())
-        with store.snapshot():
-            columns = ["cluster_id", "level", "names", "ad_count", "found_by", "matched_ad_ids"]
-            print_rows(lookup_rows(store, found), columns)
-    if not ads:
+    with Monitor(state, region=region, create=False) as monitor:
+        found = monitor.lookup(_read(value), by)
+    print_rows(found, ["cluster_id", "level", "names", "ad_count", "found_by", "matched_ad_ids"])
+    if not found:
         print_message("no ad matches")
 
 
@@ -129,27 +115,18 @@ def erase(
     region: Region = "US",
 ) -> None:
     """Remove the ads with a contact or an id, and all that was derived from them. It can't be undone."""
-    from contextlib import closing
-
-    from adwatch.models.masking.masker import Masker
-    from adwatch.stream.desk import erasure
-    from adwatch.stream.desk.audit import AuditLog
-    from adwatch.stream.desk.scrub import scrub_fully
-    from adwatch.stream.desk.search import Search
-    from adwatch.stream.linking.store import Store
+    from adwatch.stream.desk.erasure import ads_to_erase, ids_of
+    from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message, print_rows
+    from adwatch.stream.store.audit import operator
 
-    key = _key(state)
-    with Store.open(state, key.fingerprint) as store, closing(AuditLog(state)) as audit:
-        search = Search(store, Masker(key, region), _read(value))
+    with Monitor(state, region=region, create=False) as monitor:
         if dry_run:
-            ids = erasure.ids_to_erase(store, search, by)
-            audit.record(_operator(), "search", "dry_run", ads=len(ids), tokens=search.tokens())
+            ids = ids_of(ads_to_erase(monitor.store, search := monitor.search(_read(value)), by))
+            monitor.audit.record(operator(), "search", "dry_run", ads=len(ids), tokens=search.tokens())
             print_rows([{"erased": 0, "ad_ids": ids}])
             return
-        erased = erasure.erase(store, audit, _operator(), search, by)
-        # Also when nothing matched, so that running it again finishes an erasure that was cut short.
-        scrub_fully(store, rewrite)
+        erased = monitor.erase(_read(value), by, rewrite)
     print_rows([{"erased": len(erased.ad_ids), "ad_ids": erased.ad_ids}])
     if not erased.ad_ids:
         print_message("no ad has that contact or id")
@@ -169,15 +146,11 @@ def expire(
     rewrite: Rewrite = True,
 ) -> None:
     """Remove the ads that arrived too long ago, except in clusters of interest."""
-    from adwatch.stream.desk import retention
-    from adwatch.stream.desk.scrub import scrub_fully
-    from adwatch.stream.linking.store import Store
+    from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_rows
 
-    with Store.open(state, None) as store:
-        removed = retention.expire(store, keep_days, _operator())
-        scrub_fully(store, rewrite)
-    print_rows([{"expired": removed}])
+    with Monitor(state, create=False) as monitor:
+        print_rows([{"expired": monitor.expire(keep_days, rewrite)}])
 
 
 @app.command()
@@ -188,36 +161,14 @@ def audit(
     ] = None,
 ) -> None:
     """Print who viewed, searched, decided, exported or erased."""
-    from contextlib import closing
-
-    from adwatch.stream.desk.audit import AuditLog
-    from adwatch.stream.linking.store import Store
+    from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_rows
 
-    with Store.open(state, None), closing(AuditLog(state)) as log:
-        print_rows(log.events(since.replace(tzinfo=UTC).timestamp() if since else 0))
-
-
-def _key(state: Path) -> "Key":
-    from adwatch.stream.keys import load_key
-    from adwatch.stream.linking.store import Store
-
-    # A folder with no store is the likelier mistake, so it is reported before a missing key.
-    Store.open(state, None).close()
-    return load_key(create=False)
+    with Monitor(state, create=False) as monitor:
+        print_rows(monitor.audit.events(since.replace(tzinfo=UTC).timestamp() if since else 0))
 
 
 def _read(value: str) -> str:
     from adwatch.schemas.ad import MAX_RECORD_BYTES
 
     return sys.stdin.buffer.read(MAX_RECORD_BYTES).decode("utf-8-sig", "replace") if value == "-" else value
-
-
-def _operator() -> str:
-    import getpass
-    import os
-
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return f"uid {os.getuid()}"

@@ -125,14 +125,15 @@ def enrich_worker(
     from adwatch.stream.kafka.process import last_act
     from adwatch.stream.kafka.worker import WorkerOptions
     from adwatch.stream.keys import worker_key
-    from adwatch.stream.linking.store import Store
     from adwatch.stream.records.columns import choose
     from adwatch.stream.records.reader import RecordReader
+    from adwatch.stream.store.store import Store
 
     reader = RecordReader(choose(chosen_columns(fields)), date_order)
     key = worker_key()
     if Store.exists(state):
-        Store.open(state, key.fingerprint).close()
+        with Store(state) as store:
+            store.check_key(key.fingerprint)
     options = WorkerOptions(metrics_host, metrics_port, stall_seconds, session_seconds, None if drain else max_rejected)
     with last_act(), _connect() as cluster:
         EnrichWorker(cluster, Enricher(key, region, models), reader, options).run()
@@ -156,13 +157,12 @@ def link_worker(
     from adwatch.stream.kafka.process import last_act
     from adwatch.stream.kafka.worker import WorkerOptions
     from adwatch.stream.keys import worker_key
-    from adwatch.stream.linking.linker import Linker
-    from adwatch.stream.linking.store import Store
+    from adwatch.stream.monitor import Monitor
 
     key = worker_key()
     options = WorkerOptions(metrics_host, metrics_port, stall_seconds, session_seconds, None if drain else max_rejected)
     with last_act(), _connect() as cluster:
         # Before the store is opened, since a new one keeps its first key for good.
         check_key(cluster, key.fingerprint)
-        with Store.open(state, key.fingerprint, create=True) as store, Linker(store, models) as linker:
-            LinkWorker(cluster, store, linker, keep_days, options).run()
+        with Monitor(state, models=models, key=key) as monitor:
+            LinkWorker(cluster, monitor, keep_days, options).run()

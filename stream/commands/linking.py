@@ -1,24 +1,34 @@
-"""Commands on the store, and the one that trains the link model."""
+"""Commands on the store, and those that train and measure linking."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, open_feed
-from adwatch.stream.commands.groups import app, train
+from adwatch.stream.commands.groups import app, evaluate, train
 from adwatch.stream.commands.options import Files, Models, NewModels, Region, State
+
+VendorField = Annotated[str, typer.Option(metavar="FIELD", help="The field that names the vendor.")]
+DAY_OR_TIME = ["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S%z"]
 
 
 @app.command()
-def clusters(state: State) -> None:
+def clusters(
+    state: State,
+    since: Annotated[
+        datetime | None,
+        typer.Option(formats=DAY_OR_TIME, metavar="DATE", help="Only those that gained an ad from then on, in UTC."),
+    ] = None,
+) -> None:
     """Print every cluster that has two ads or an alert, the most pressing first."""
-    from adwatch.stream.linking.listing import list_clusters
-    from adwatch.stream.linking.store import Store
+    from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_rows
 
-    with Store.open(state, None) as store, store.snapshot():
-        print_rows(list_clusters(store), columns=["cluster_id", "level", "priority", "kind", "ad_count", "names"])
+    with Monitor(state, create=False) as monitor:
+        columns = ["cluster_id", "level", "confidence", "priority", "kind", "verdict", "ad_count", "names"]
+        print_rows(monitor.clusters(since), columns)
 
 
 @app.command()
@@ -26,43 +36,79 @@ def backup(
     state: State, target: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new folder for the copy.")]
 ) -> None:
     """Copy the store while the link worker runs. The copy works as a state folder."""
-    from adwatch.stream.linking.store import Store
     from adwatch.stream.output import print_message
+    from adwatch.stream.store.store import Store
 
-    with Store.open(state, None) as store:
+    # In whatever format it has, so that a backup can come before an upgrade.
+    with Store(state) as store:
         store.backup(target)
     print_message(f"copied the store to {target}. The key is not in it, and needs a backup of its own")
 
 
 @app.command()
 def reindex(state: State, models: Models = None) -> None:
-    """Move the store to a new style model. Clusters and verdicts stay as they are."""
-    from adwatch.stream.linking import reindex
-    from adwatch.stream.linking.store import Store
+    """Bring the store's names, priorities, vectors and links up to the models. Decisions stay as they are."""
+    from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message, show_progress
 
-    with Store.open(state, None) as store:
+    with Monitor(state, models=models, create=False) as monitor:
         done: list[int] = []
-        with show_progress(lambda: (sum(done), "embedding"), store.value("SELECT count(*) FROM texts")):
-            reindex.reindex(store, models, done.append)
-    print_message(f"embedded {sum(done):,} texts again")
+        with show_progress(lambda: (sum(done), "reindexing"), monitor.store.texts.count()):
+            monitor.reindex(done.append)
+    print_message(f"read {sum(done):,} texts again")
 
 
 @train.command("links")
 def train_links(
     files: Files,
     models: NewModels,
-    label: Annotated[str, typer.Option(metavar="FIELD", help="The field that names the vendor.")] = "vendor",
+    label: VendorField = "vendor",
     region: Region = "US",
     date_order: DateOrder = None,
     fields: Fields = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train the link model on three files or more of known vendors. An ad with no vendor counts as a lone poster's."""
-    from adwatch.stream.linking.training import train_judge
     from adwatch.stream.output import print_message
-    from adwatch.stream.vendors import labelled_files
+    from adwatch.stream.training.links import train_judge
+    from adwatch.stream.training.vendors import labelled_files
 
     with open_feed(files, date_order, fields, encoding) as feed:
-        train_judge(labelled_files(feed, label, region), print_message).save(models / "links")
+        train_judge(*labelled_files(feed, label, region, models if models.is_dir() else None), print_message).save(
+            models / "links"
+        )
         print_message(f"wrote {models / 'links'}. Use it with --models {models}")
+
+
+@evaluate.command("leads")
+def eval_leads(
+    files: Files,
+    label: VendorField = "vendor",
+    shuffle: Annotated[
+        int | None, typer.Option(metavar="SEED", help="Mix the files' ads, in an order that the seed decides.")
+    ] = None,
+    models: Models = None,
+    region: Region = "US",
+    date_order: DateOrder = None,
+    fields: Fields = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Print how many groups get a lead and how many leads are true, beside contacts alone.
+
+    The field `people` gives the number of people whom an ad's vendor advertises. Three or more make a group.
+    """
+    import random
+
+    from adwatch.schemas.errors import AdwatchError
+    from adwatch.stream.output import print_rows
+    from adwatch.stream.training.lead_scores import lead_rows
+    from adwatch.stream.training.vendors import labelled_files
+
+    with open_feed(files, date_order, fields, encoding) as feed:
+        labelled, people = labelled_files(feed, label, region, models)
+        if not people:
+            raise AdwatchError("no ad has the field people, with the number of people whom its vendor advertises")
+        stream = [ad for file in labelled for ad in file]
+        if shuffle is not None:
+            random.Random(shuffle).shuffle(stream)
+        print_rows(lead_rows(stream, people, models))

@@ -47,12 +47,11 @@ def _masked_texts(feed: "Feed", region: str) -> Iterator["MaskedText"]:
 
 
 def _stored_texts(state: Path | None) -> Iterator["MaskedText"]:
-    from adwatch.schemas.enriched import join_body
-    from adwatch.stream.linking.store import Store
+    from adwatch.stream.upgrade import open_store
 
     if state is not None:
-        with Store.open(state, None) as store:
-            yield from (join_body(*row) for row in store.db.execute("SELECT title, text FROM texts ORDER BY number"))
+        with open_store(state) as store:
+            yield from (text.body for ad, text in store.ads.with_texts() if ad.original)
 
 
 @train.command("names")

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,7 +51,7 @@ def scan(
 ) -> None:
     """Run the whole pipeline and print alerts. With --state, later runs go on from earlier ones."""
     from adwatch.stream.keys import load_key
-    from adwatch.stream.linking.store import Store
+    from adwatch.stream.store.store import Store
 
     with open_feed(files, date_order, fields, encoding) as feed:
         _scan(feed, state, load_key(create=not Store.exists(state)), region, models)
@@ -59,21 +60,32 @@ def scan(
 def _scan(feed: "Feed", state: Path | None, key: "Key", region: str, models: Path | None) -> None:
     """A pipe gets every alert as it comes. A terminal gets each cluster's latest, at the end."""
     from adwatch.stream.briefs import Standing, print_alerts
-    from adwatch.stream.linking.alerts import up_to_date
-    from adwatch.stream.linking.store import Store
+    from adwatch.stream.clusters.alerts import up_to_date
+    from adwatch.stream.clusters.reading import Clusters
+    from adwatch.stream.delivery import Delivery
+    from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message
-    from adwatch.stream.runner import enriching, link_all
+    from adwatch.stream.runner import enriching
 
     standing = Standing()
-    with enriching(feed, key, region, models) as batches, Store.open(state, key.fingerprint, create=True) as store:
-        for alerts in link_all(store, batches, models):
-            standing.update(alerts)
+    with (
+        enriching(feed, key, region, models) as batches,
+        Monitor(state, models=models, region=region, key=key) as monitor,
+    ):
+        store = monitor.store
+        delivery = Delivery(store.outbox, lasting=state is not None)
+        # The empty batch loads the models, and lets out what an earlier run left unsent.
+        for batch in chain([[]], batches):
+            monitor.link(batch)
             if not sys.stdout.isatty():
-                print_alerts(alerts)
-                store.mark_sent(alerts)
+                standing.update(alerts := store.outbox.unsent())
+                delivery.send(alerts)
         if sys.stdout.isatty():
-            print_alerts(up_to_date(store, alert) for alert in standing.ranked())
-            store.mark_sent(store.unsent_alerts())
+            with store.snapshot():
+                standing.update(alerts := store.outbox.unsent())
+                clusters = Clusters(store)
+                print_alerts(up_to_date(clusters, alert) or alert for alert in standing.ranked())
+            store.outbox.mark_sent(alerts)
     levels = Counter(alert.level for alert in standing.ranked())
     print_message(
         f"ads read: {feed.accepted:,}. Clusters with a new alert: {levels['urgent']} urgent, {levels['lead']} lead,"
@@ -91,9 +103,7 @@ def enrich(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print each ad masked, with its names and review priority."""
-    from msgspec import UNSET
-    from msgspec.structs import replace
-
+    from adwatch.stream.enrich import without_vector
     from adwatch.stream.keys import load_key
     from adwatch.stream.output import print_rows
     from adwatch.stream.runner import enriching
@@ -102,8 +112,7 @@ def enrich(
         open_feed(files, date_order, fields, encoding) as feed,
         enriching(feed, load_key(create=True), region, models) as batches,
     ):
-        ads = (ad for batch in batches for ad in batch)
-        plain = (replace(ad, vector=UNSET, key_fingerprint=UNSET, style_fingerprint=UNSET) for ad in ads)
+        plain = (without_vector(ad) for batch in batches for ad in batch)
         print_rows(plain, columns=["id", "advertised", "priority", "reasons", "title", "text"])
 
 

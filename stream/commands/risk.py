@@ -148,8 +148,8 @@ def label(
     """Write the ads most worth labelling next, as a sheet that `train risk` reads back."""
     from adwatch.models.risk.active import worth_labelling
     from adwatch.models.risk.scorer import RiskScorer
-    from adwatch.stream.labels import write_sheet
     from adwatch.stream.output import print_message
+    from adwatch.stream.training.labels import write_sheet
 
     if output.suffix.lower() != ".csv" or not output.parent.is_dir():
         raise typer.BadParameter("give a .csv file in a folder that exists", param_hint="--output")
@@ -189,8 +189,8 @@ def _examples(
     from itertools import chain
 
     from adwatch.models.risk.examples import Collection
-    from adwatch.stream.labels import examples_in_feed, examples_in_store
     from adwatch.stream.output import print_message
+    from adwatch.stream.training.labels import examples_in_feed, examples_in_store
 
     if not files and not state:
         raise typer.BadParameter("give files of ads, or --state DIR, or both")

@@ -74,8 +74,8 @@ def train_style(
 
     from adwatch.models.style.corpus import Corpus
     from adwatch.models.style.training import trainer
-    from adwatch.stream import vendors
     from adwatch.stream.output import print_message
+    from adwatch.stream.training import vendors
 
     options = trainer.Options(serve.value, teacher, base_model, max_tokens, epochs, hold_out, from_scratch)
     with open_feed(files or [], date_order, fields, encoding) as feed:
@@ -111,9 +111,9 @@ def evaluate_links(
     from adwatch.models.style.corpus import Corpus
     from adwatch.models.style.encoder import load_encoder, unpack_vectors
     from adwatch.models.style.evaluation import query_groups, search_rows
-    from adwatch.stream.linking.evaluation import cluster_rows
     from adwatch.stream.output import print_message, print_rows
-    from adwatch.stream.vendors import labelled_ads
+    from adwatch.stream.training.cluster_scores import cluster_rows
+    from adwatch.stream.training.vendors import labelled_ads
 
     with open_feed(files, date_order, fields, encoding) as feed:
         ads, vendors = zip(*labelled_ads(feed, label, region, models), strict=True)

@@ -4,51 +4,22 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-import msgspec
-
 from adwatch.models.links.evidence import Span, shared_passages
-from adwatch.models.links.sketch import without_boilerplate
 from adwatch.schemas.alert import Link
-from adwatch.schemas.enriched import PLACEHOLDER, Identifier, MaskedText, join_body
-from adwatch.stream.desk.history import Decision, decisions_on
-from adwatch.stream.desk.verdicts import Standing, standings_of
-from adwatch.stream.linking.alerts import connecting_links, publish_links, trace
-from adwatch.stream.linking.clusters import Clusters
-from adwatch.stream.linking.records import StoredAd, StoredLink
-from adwatch.stream.linking.store import IN_LIST, Store, listed
+from adwatch.schemas.enriched import PLACEHOLDER, Identifier, MaskedText
+from adwatch.stream.clusters.cluster import Cluster
+from adwatch.stream.clusters.evidence import connecting_links, publish_links, trace
+from adwatch.stream.clusters.listing import related_to
+from adwatch.stream.clusters.reading import Clusters
+from adwatch.stream.desk.history import Described, decisions_on
+from adwatch.stream.matching.boilerplate import without_boilerplate
+from adwatch.stream.matching.shared import links_by
+from adwatch.stream.store.ads import Post
+from adwatch.stream.store.records import Shared, StoredAd, StoredLink, Text
+from adwatch.stream.store.store import Store
 
-FOCUS_LINKS = 50
-
-
-class Text(NamedTuple):
-    title: MaskedText
-    text: MaskedText
-
-    @property
-    def body(self) -> MaskedText:
-        return join_body(self.title, self.text)
-
-
-class Post(msgspec.Struct, gc=False):
-    """The little that is read of every ad of a cluster, which may have tens of thousands."""
-
-    number: int
-    text: int
-    city: str | None
-    posted_at: float | None
-    arrived_at: float
-    under_18: bool
-
-
-class _Advertised(msgspec.Struct, array_like=True, gc=False):
-    """The start of `Findings`."""
-
-    identifiers: msgspec.Raw
-    names: msgspec.Raw
-    advertised: list[str]
-
-
-_decode_advertised = msgspec.msgpack.Decoder(_Advertised).decode
+FOCUS_COPIES = 20
+SHOWN_RELATED = 5
 
 
 class Linked(NamedTuple):
@@ -67,9 +38,11 @@ class Pair(NamedTuple):
     links: list[tuple[Link, str | None]]
 
 
-def read_texts(store: Store, numbers: Iterable[int]) -> dict[int, Text]:
-    rows = store.db.execute(f"SELECT number, title, text FROM texts WHERE number {IN_LIST}", (listed(numbers),))
-    return {number: Text(title, text) for number, title, text in rows}
+class Related(NamedTuple):
+    """A cluster that may be the same vendor's. The pair has this cluster's ad first."""
+
+    cluster: Cluster
+    pair: Pair
 
 
 def time_of(ad: StoredAd | Post) -> float:
@@ -77,67 +50,62 @@ def time_of(ad: StoredAd | Post) -> float:
 
 
 class Case:
-    """`focus` is an ad whose links are to be shown. It is ignored unless the cluster has it."""
+    """`focus` is an ad whose links are to be shown. It is ignored unless the cluster has it.
+
+    `people` has the likely people and then the names in doubt, of which there are `in_doubt`.
+    """
 
     def __init__(self, store: Store, number: int, focus: int | None = None) -> None:
-        self.store = store
-        self.cluster = Clusters(store).counted(number)
+        self.store, self._clusters = store, Clusters(store)
+        self.cluster = self._clusters.get(number)
         self.kind, self.kind_reason, self.priority = self.cluster.assess()
-        self.people = self.cluster.persons()
-        self.focus = next(iter(store.stored_ads("number = ? AND cluster = ?", focus, number)), None)
+        doubtful = self.cluster.people(in_doubt=True)
+        self.people, self.in_doubt = self.cluster.people() + doubtful, len(doubtful)
+        self.focus = next((ad for ad in store.ads.by_number([focus or 0]) if ad.cluster == number), None)
         # By text: its ads, so that reposts fold into their first, and the places in `people` of those whom it offers.
         self.copies: dict[int, list[Post]] = {}
-        self.offered: dict[int, list[int]] = {}
-        places = {name: place for place, person in enumerate(self.cluster.people) for name in person}
-        query = """
-            SELECT findings, number, text, city, posted_at, arrived_at, under_18 FROM ads WHERE cluster = ?
-            ORDER BY text, number"""
-        for row in store.db.execute(query, (number,)):
-            post = Post(*row[1:])
-            if post.text in self.copies:
-                self.copies[post.text].append(post)
-            else:
-                self.copies[post.text] = [post]
-                names = _decode_advertised(row[0]).advertised
-                self.offered[post.text] = sorted({places[name] for name in names if name in places})
+        for post in store.ads.posts(number):
+            self.copies.setdefault(post.text, []).append(post)
+        places = {name: place for place, person in enumerate(self.people) for name in (person.name, *person.aliases)}
+        offered: dict[int, set[int]] = {text: set() for text in self.copies}
+        for text, name in store.ads.names_by_text(number):
+            offered[text].update([places[name]] if name in places else [])
+        self.offered = {text: sorted(own) for text, own in offered.items()}
 
     def read(self, posts: Iterable[Post]) -> list[StoredAd]:
-        return self.store.stored_ads(f"number {IN_LIST} ORDER BY number", listed(post.number for post in posts))
+        return self.store.ads.by_number(post.number for post in posts)
 
     def links_by(self, identifier: Identifier) -> bool:
-        """Whether it links ads by itself. A hub or a site's front page doesn't."""
-        status = self.store.value("SELECT status FROM identifiers WHERE token = ?", identifier.token)
-        return status == "restored" or (status == "linking" and not identifier.public)
+        """Whether it links ads by itself."""
+        sharing = self.store.identifiers.get(identifier.token)
+        return bool(sharing and links_by(Shared(identifier.token, identifier.type, identifier.public), sharing))
 
     def carriers(self, identifier: Identifier) -> int:
-        query = "SELECT count(*) FROM carriers CROSS JOIN ads ON number = ad WHERE token = ? AND cluster = ?"
-        return self.store.value(query, identifier.token, self.cluster.number)
+        return self.store.identifiers.count_in(identifier.token, self.cluster.number)
 
     @property
-    def under_18_id(self) -> str | None:
-        return self.store.value("SELECT id FROM ads WHERE number = ?", self.cluster.summary.under_18_ad)
+    def under_18_ids(self) -> list[str]:
+        return self.store.ads.ids_of(self.cluster.summary.minors.values())
 
     @cached_property
-    def standing(self) -> Standing | None:
-        return standings_of(self.store, [self.cluster]).get(self.cluster.number)
+    def decisions(self) -> list[Described]:
+        return decisions_on(self._clusters, self.cluster)
 
     @cached_property
-    def decisions(self) -> list[Decision]:
-        return decisions_on(self.store, self.cluster.number, self.cluster.summary.names)
+    def related(self) -> list[Related]:
+        related = []
+        for number, link in list(related_to(self.store, self.cluster).items())[:SHOWN_RELATED]:
+            own, other = sorted(self.store.ads.by_number(link[:2]), key=lambda ad: ad.cluster == number)
+            related.append(Related(self._clusters.get(number), self._pair(own, other, [link])))
+        return related
 
     @cached_property
     def linked(self) -> Linked:
         """Of a large cluster, only the part that an alert would trace, and the neighbours of the ad in focus."""
-        ads, links = trace(self.store, self.cluster)
-        ordered = connecting_links(self.cluster, ads, links) + sorted(links, key=lambda link: link.strength)
-        if self.focus:
-            own = listed(post.number for post in self.copies[self.focus.text])
-            condition = f"(ad {IN_LIST}) != (other {IN_LIST}) AND (ad {IN_LIST} OR other {IN_LIST}) ORDER BY exact"
-            around = self.store.stored_links(f"{condition} LIMIT {FOCUS_LINKS}", own, own, own, own)
-            ends = listed(end for link in around for end in (link.ad, link.other))
-            found = self.store.stored_ads(f"number {IN_LIST} AND +cluster = ?", ends, self.cluster.number)
-            ads |= {ad.number: ad for ad in found}
-            ordered = [link for link in around if link.ad in ads and link.other in ads] + ordered
+        focused = [post.number for post in self.copies[self.focus.text][:FOCUS_COPIES]] if self.focus else []
+        ads, links = trace(self.store, self.cluster, focused)
+        ordered = [link for link in links if link.ad in focused or link.other in focused]
+        ordered += connecting_links(self.cluster, ads, links) + sorted(links, key=lambda link: link.strength)
         telling = (link for link in ordered if link.kind != "edit" and ads[link.ad].text != ads[link.other].text)
         return Linked(ads, list(dict.fromkeys(telling)))
 
@@ -149,22 +117,21 @@ class Case:
             texts = frozenset((ads[link.ad].text, ads[link.other].text))
             if (self.focus is None or self.focus.text in texts) and (texts in chosen or len(chosen) < most):
                 chosen.setdefault(texts, {}).setdefault((link.kind, link.token), link)
-        return [self._pair(list(between.values())) for between in chosen.values()]
+        between = [list(links.values()) for links in chosen.values()]
+        return [self._pair(ads[min(links[0][:2])], ads[max(links[0][:2])], links) for links in between]
 
-    def _pair(self, links: list[StoredLink]) -> Pair:
-        ads = self.linked.ads
-        earlier, later = (ads[number] for number in sorted((links[0].ad, links[0].other)))
-        texts = read_texts(self.store, (earlier.text, later.text))
-        one, other = texts[earlier.text], texts[later.text]
+    def _pair(self, left: StoredAd, right: StoredAd, links: list[StoredLink]) -> Pair:
+        texts = self.store.texts.get((left.text, right.text))
+        one, other = texts[left.text], texts[right.text]
+        ads = self.linked.ads | {left.number: left, right.number: right}
         published = [
-            (shown, None if link.kind == "analyst" else link.token)
+            (shown, None if link.kind in ("analyst", "template") else link.token)
             for link in links
-            for shown in publish_links(self.store, [link], ads)
+            for shown in publish_links(self._clusters, [link], ads)
         ]
         # A site's footer is no evidence, so it is not highlighted.
-        own, others = without_boilerplate([one.body, other.body], self.store.boilerplate())
-        passages = _passages(one.body, others), _passages(other.body, own)
-        return Pair((earlier, later), (one, other), passages, published)
+        own, others = without_boilerplate(self.store, [one.body, other.body], self._clusters.judge.language)
+        return Pair((left, right), (one, other), (_passages(one.body, others), _passages(other.body, own)), published)
 
 
 def _passages(text: MaskedText, other: MaskedText) -> list[Span]:

@@ -1,29 +1,39 @@
-"""What an analyst decides about clusters. Each decision is one transaction, and can be undone."""
+"""What an analyst decides about clusters. Each decision is one transaction that adds one fact, and undo deletes it."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal
+from hashlib import blake2b
 
-from adwatch.models.masking.finder import find_contacts
-from adwatch.models.masking.text import replace_spans, without_surrogates
+from adwatch.models.masking.fields import mask_note
+from adwatch.models.masking.text import without_surrogates
+from adwatch.schemas.alert import Verdict
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.desk import verdicts
-from adwatch.stream.desk.anchors import rehang
-from adwatch.stream.desk.audit import AuditLog
-from adwatch.stream.linking.cluster import Cluster, decode_cluster, resolve_cluster
-from adwatch.stream.linking.clusters import ID_CHARACTERS, Clusters
-from adwatch.stream.linking.forest import Forest
-from adwatch.stream.linking.records import StoredLink
-from adwatch.stream.linking.regroup import regroup
-from adwatch.stream.linking.store import IN_LIST, Store, listed
+from adwatch.stream.clusters.cluster import PLACE, Cluster
+from adwatch.stream.clusters.components import Part, components, facts_on
+from adwatch.stream.clusters.listing import kept_apart
+from adwatch.stream.clusters.reconcile import Reconciler
+from adwatch.stream.forest import Forest
+from adwatch.stream.store.audit import Action, AuditLog
+from adwatch.stream.store.records import Decision, DecisionKind, StoredAd
+from adwatch.stream.store.store import Store
 
-Kind = Literal["verdict", "remove", "cut", "merge", "same_person", "no_name", "restore"]
 MAX_NOTE_CHARACTERS = 2000
 
 
 class Refused(AdwatchError):
     """A decision that can't be made as asked. Nothing has changed."""
+
+
+class Overtaken(Refused):
+    """The cluster is no longer as the analyst saw it."""
+
+
+def stamp_of(cluster: Cluster) -> str:
+    """Changes with a cluster's id, level, people, minors or decisions, and not with more ads or places."""
+    facts = sorted(fact for fact in cluster.facts() if not fact.startswith(PLACE))
+    shown = (cluster.id, cluster.level, len(cluster.counted), facts, [one.number for one in cluster.decisions])
+    return blake2b(repr(shown).encode(), digest_size=8).hexdigest()
 
 
 class Analyst:
@@ -32,183 +42,160 @@ class Analyst:
     def __init__(self, name: str, store: Store, audit: AuditLog, region: str = "US") -> None:
         self.name, self.store, self.audit, self.region = name, store, audit, region
 
-    def give_verdict(self, ad: int, verdict: verdicts.Verdict, note: str = "", raised_by: str | None = None) -> int:
-        """`raised_by` is the cluster's when the analyst opened it. An alert since then keeps it in the queue."""
+    def give_verdict(self, ad: int, verdict: Verdict, note: str = "", stamp: str | None = None) -> int:
+        """`stamp` is the cluster's when the analyst opened it."""
         if len(note) > MAX_NOTE_CHARACTERS:
             raise Refused(f"A note may have {MAX_NOTE_CHARACTERS:,} characters at most.")
-        note = without_surrogates(note.strip())
-        note = replace_spans(note, find_contacts(note, self.region))
-        with self._deciding("verdict", ad, note=note) as (decision, clusters):
-            cluster = self._cluster(clusters, ad)
-            seen = cluster.raised_by if raised_by is None else raised_by
-            verdicts.record(self.store, decision, cluster, verdict, seen)
-        return decision
+        note = mask_note(without_surrogates(note.strip()), self.region)
+        with self._deciding(ad) as cluster:
+            if stamp not in (None, stamp_of(cluster)):
+                raise Overtaken("The cluster changed while you read it, so your verdict is not saved yet.")
+            seen = cluster.seen()
+            seen.level = cluster.level
+            seen.merges = {one.number for one in cluster.decisions if one.kind == "merge"}
+            seen.verdicts = {n for one in cluster.decisions if one.seen for n in (one.number, *one.seen.verdicts)}
+            decision = self._new("verdict", verdict)
+            decision.note, decision.seen = note, seen
+            return self._decide(decision, cluster, [self.store.ads.numbers_in(cluster.number)])
 
     def remove_ad(self, ad: int) -> int:
-        """Takes an ad out of its cluster, with its reposts and edits."""
-        with self._deciding("remove", ad) as (decision, clusters):
-            number = self._cluster(clusters, ad).number
-            members = self.store.db.execute("SELECT number, id, text FROM ads WHERE cluster = ?", (number,)).fetchall()
-            same = _same_ads(members)
-            leaving = {member for member, _, _ in members if same.root(member) == same.root(ad)}
-            if len(leaving) == len(members):
+        """Takes an ad out of its cluster, with its reposts and edits. The cluster's id stays with the largest part."""
+        with self._deciding(ad) as cluster:
+            ads = self.store.ads.in_clusters([cluster.number])
+            leaving = _same_as(ad, ads)
+            if not (rest := [one for one in ads if one.number not in leaving]):
                 raise Refused("This cluster holds only that ad and its reposts.")
-            rehang(self.store, leaving)
-            others = _parts_without(self.store, [member for member, _, _ in members], leaving)
-            # A short text does not tie its reposts together, so each needs a separation of its own.
-            heads = _parts_without(self.store, sorted(leaving), set(), "(kind = 'edit' OR kind = 'template' AND exact)")
-            self._separate(clusters, [(decision, head, other, True) for head in heads for other in others])
-        return decision
+            largest = max(self._parts(rest), key=lambda part: len(part.ads)).ads
+            if all(one.number != cluster.ids[0].ad for one in largest):
+                self.store.clusters.move_id(cluster.ids[0], largest[0].number)
+            return self._decide(self._new("remove"), cluster, [leaving, [one.number for one in rest]], [ad])
 
     def cut_link(self, ad: int, other: int) -> int:
-        """Keeps two ads apart for good. Every other ad stays on the side that it has the stronger links to."""
-        with self._deciding("cut", ad) as (decision, clusters):
-            if ad == other or self._cluster(clusters, ad) is not self._cluster(clusters, other):
-                raise Refused("Those ads are no longer linked.")
-            if len(self.store.values("SELECT DISTINCT id FROM ads WHERE number IN (?, ?)", ad, other)) == 1:
+        """Keeps two ads apart for good, in one cluster or in two. Every other ad stays on the side that it has the
+        stronger links to."""
+        with self._deciding(ad) as cluster:
+            ends = self.store.ads.by_number([ad, other])
+            if len(ends) < 2:
+                raise Refused("That ad has left the store.")
+            if ends[0].origin == ends[1].origin:
                 raise Refused("Those are two versions of one ad.")
-            self._separate(clusters, [(decision, ad, other, False)])
-        return decision
+            if {end.cluster for end in ends} & kept_apart(self.store, cluster):
+                raise Refused("Those ads are already kept apart.")
+            ads = self.store.ads.in_clusters({end.cluster for end in ends})
+            number = self.store.decisions.put(decision := self._new("cut"))
+            decision.number = number
+            self.store.decisions.cover(number, [[ad], [other]], [ad, other])
+            parts = [{one.number for one in part.ads} for part in self._parts(ads)]
+            return self._decide(decision, cluster, [next(part for part in parts if end in part) for end in (ad, other)])
 
-    def merge(self, ad: int, target: str) -> int:
-        """Joins an ad's cluster with another, given by its id or by that of one of its ads."""
-        with self._deciding("merge", ad) as (decision, clusters):
-            own = self._cluster(clusters, ad)
-            number = resolve_cluster(self.store, target)
-            number = number or self.store.value("SELECT cluster FROM ads WHERE id = ? AND current", target)
+    def merge(self, ad: int, target: str | int) -> int:
+        """Joins an ad's cluster with another, given by its id, or by the id or number of one of its ads."""
+        with self._deciding(ad) as cluster:
+            number = self.store.ads.cluster_of(target) if isinstance(target, int) else self._find(target)
             if number is None:
                 raise Refused("No cluster or ad has that id.")
-            if number == own.number:
+            if number == cluster.number:
                 raise Refused("That is already part of this cluster.")
-            if clusters.separated(own.number, number):
+            if number in kept_apart(self.store, cluster):
                 raise Refused("An earlier decision keeps those two clusters apart. Undo it first.")
-            earlier, later = sorted((own.summary.oldest, clusters.get(number).summary.oldest))
-            self.store.add_links([StoredLink(later, earlier, "analyst", 1.0, token=str(decision))])
-            regroup(clusters, [earlier, later])
-        return decision
+            return self._decide(
+                self._new("merge"), cluster, list(map(self.store.ads.numbers_in, (cluster.number, number)))
+            )
 
     def same_person(self, ad: int, name: str, same_as: str) -> int:
-        with self._deciding("same_person", ad) as (decision, clusters):
-            cluster = self._cluster(clusters, ad)
-            if len([person for person in cluster.people if name in person or same_as in person]) < 2:
+        with self._deciding(ad) as cluster:
+            if sum(name in person.spellings or same_as in person.spellings for person in cluster.headcount.people) < 2:
                 raise Refused("Choose two different people of this cluster.")
-            row = (decision, name, same_as, cluster.summary.names[name].first_ad)
-            self.store.db.execute("INSERT INTO name_rules VALUES (?, ?, ?, ?)", row)
-            _recount(clusters, name)
-        return decision
+            return self._decide(
+                self._new("same_person", name, same_as), cluster, [self.store.ads.numbers_in(cluster.number)]
+            )
 
     def no_name(self, ad: int, word: str) -> int:
         """Marks a word that this ad's cluster has for a name as no name, in every cluster."""
-        with self._deciding("no_name", ad) as (decision, clusters):
-            if word not in self._cluster(clusters, ad).summary.names:
+        with self._deciding(ad) as cluster:
+            if word not in cluster.summary.names:
                 raise Refused("This cluster has no such name.")
-            if self.store.value("SELECT 1 FROM name_rules WHERE name = ? AND same_as IS NULL", word):
+            if any(decision.subject == word for decision in self.store.decisions.of_kind("no_name")):
                 raise Refused("That word is already marked as no name.")
-            self.store.db.execute("INSERT INTO name_rules VALUES (?, ?, NULL, NULL)", (decision, word))
-            _recount(clusters, word)
-        return decision
+            return self._decide(self._new("no_name", word), cluster)
 
     def restore_hub(self, token: str) -> int:
         """Lets a contact that was set aside as a hub link its ads again."""
-        with self._deciding("restore", None, token=token) as (decision, clusters):
-            if self.store.value("SELECT status FROM identifiers WHERE token = ?", token) != "hub":
+        with self.store.transaction():
+            if token not in self.store.identifiers.hubs():
                 raise Refused("That contact is not set aside.")
-            _set_status(clusters, token, "restored")
-        return decision
+            self.store.identifiers.set_status(token, "restored")
+            return self._decide(self._new("restore", token), None)
 
-    def undo(self, decision: int) -> None:
+    def undo(self, number: int) -> None:
         store = self.store
         with store.transaction():
-            found = store.db.execute("DELETE FROM decisions WHERE number = ? RETURNING kind, token", (decision,))
-            [(kind, token)] = found.fetchall() or [(None, None)]
-            if kind is None:
+            if not (found := store.decisions.get([number])):
                 raise Refused("That decision is already undone.")
-            clusters = Clusters(store)
-            ads = store.values("SELECT DISTINCT ad FROM decided_ads WHERE decision = ?", decision)
-            cluster_id = audit_id(self._cluster(clusters, ads[0])) if ads else None
-            if kind == "verdict":
-                verdicts.withdraw(store, decision)
-            elif kind == "restore":
-                _set_status(clusters, token, "hub")
-            elif kind in ("same_person", "no_name"):
-                for name in store.values("DELETE FROM name_rules WHERE decision = ? RETURNING name", decision):
-                    _recount(clusters, name)
-            else:
-                store.db.execute("DELETE FROM separations WHERE decision = ?", (decision,))
-                store.db.execute("DELETE FROM links WHERE kind = 'analyst' AND token = ?", (str(decision),))
-                regroup(clusters, ads)
-            clusters.save()
-            tokens = [token] if token else []
-            self.audit.record(self.name, "undo", kind, cluster_id=cluster_id, decision=decision, tokens=tokens)
+            [decision], clusters = found, Reconciler(store)
+            cluster = next(map(clusters.of_ad, store.decisions.ends(number)[-1:]), None)
+            disturbed = self._touched_by(decision)
+            store.decisions.delete(number)
+            if decision.kind == "restore":
+                store.identifiers.set_status(decision.subject or "", "hub")
+            self._finish("undo", decision, cluster, disturbed)
 
     @contextmanager
-    def _deciding(
-        self, kind: Kind, ad: int | None, note: str = "", token: str | None = None
-    ) -> Iterator[tuple[int, Clusters]]:
+    def _deciding(self, ad: int) -> Iterator[Cluster]:
         with self.store.transaction():
-            row = (kind, self.name, time.time(), note, token)
-            decision = self.store.db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
-            assert decision is not None
-            clusters = Clusters(self.store)
-            cluster_id = None if ad is None else audit_id(self._cluster(clusters, ad))
-            yield decision, clusters
-            clusters.save()
-            # Before the commit, so that no decision goes unrecorded.
-            tokens = [token] if token else []
-            self.audit.record(self.name, "decide", kind, cluster_id=cluster_id, decision=decision, tokens=tokens)
+            if (cluster := Reconciler(self.store).of_ad(ad)) is None:
+                raise Refused("That ad has left the store.")
+            yield cluster
 
-    def _cluster(self, clusters: Clusters, ad: int) -> Cluster:
-        if (number := clusters.number_of(ad)) is None:
-            raise Refused("That ad has left the store.")
-        return clusters.counted(number)
+    def _new(self, kind: DecisionKind, subject: str | None = None, other: str | None = None) -> Decision:
+        return Decision(0, kind, self.name, time.time(), "", subject, other)
 
-    def _separate(self, clusters: Clusters, separations: Sequence[tuple[int, int, int, bool]]) -> None:
-        """Splits a cluster. Its verdict goes to the largest part that was not removed."""
-        _, ad, _, removed = separations[0]
-        number = clusters.number_of(ad)
-        lifted = verdicts.lift(self.store, [number]).get(number, [])
-        self.store.db.executemany("INSERT INTO separations VALUES (?, ?, ?, ?)", separations)
-        parts = regroup(clusters, [ad])
-        gone = {clusters.number_of(ad) for _, ad, _, _ in separations} if removed else set()
-        main = max(parts, key=lambda part: (part.number not in gone, part.summary.texts, part.summary.ads))
-        verdicts.hand_on(self.store, lifted, [main])
+    def _decide(
+        self,
+        decision: Decision,
+        cluster: Cluster | None,
+        sides: Sequence[Iterable[int]] = (),
+        chosen: Collection[int] = (),
+    ) -> int:
+        decision.number = self.store.decisions.put(decision)
+        self.store.decisions.cover(decision.number, sides, chosen)
+        self._finish("decide", decision, cluster, self._touched_by(decision))
+        return decision.number
 
+    def _touched_by(self, decision: Decision) -> set[int]:
+        store, subject = self.store, decision.subject or ""
+        if decision.kind == "no_name":
+            return store.ads.clusters_of(store.ads.named(subject))
+        if decision.kind == "restore":
+            return store.ads.clusters_of(store.identifiers.carriers([subject]))
+        return store.decisions.clusters_under([decision.number])
 
-def audit_id(cluster: Cluster) -> str:
-    """The cluster's id, or for a lone ad the one that it would get."""
-    return cluster.id or cluster.summary.oldest_version[:ID_CHARACTERS]
+    def _finish(self, action: Action, decision: Decision, cluster: Cluster | None, disturbed: set[int]) -> None:
+        clusters = Reconciler(self.store)
+        clusters.reconcile(disturbed)
+        clusters.save()
+        # Before the commit, so that no decision goes unrecorded.
+        tokens = [decision.subject or ""] * (decision.kind == "restore")
+        cluster_id = cluster.id_to_be if cluster else None
+        self.audit.record(
+            self.name, action, decision.kind, cluster_id=cluster_id, decision=decision.number, tokens=tokens
+        )
 
+    def _parts(self, ads: list[StoredAd]) -> list[Part]:
+        return components(facts_on(self.store, ads)).parts
 
-def _same_ads(members: Sequence[tuple[int, str, int]]) -> Forest:
-    """Joins the ads that have the same id or the same text."""
-    forest = Forest()
-    firsts: dict[str | int, int] = {}
-    for number, id, text in members:
-        for key in (id, text):
-            forest.join(number, firsts.setdefault(key, number))
-    return forest
-
-
-def _parts_without(store: Store, members: Sequence[int], leaving: set[int], kinds: str = "1") -> list[int]:
-    """An ad from each part that `members` would fall into without `leaving`, by links of these kinds."""
-    staying, forest = set(members) - leaving, Forest()
-    carriers: dict[str, int] = {}
-    for link in store.stored_links(f"ad {IN_LIST} AND {kinds}", listed(members)):
-        ends = [end for end in (link.ad, link.other) if end in staying]
-        if ends and link.exact and link.token:
-            ends.append(carriers.setdefault(link.token, ends[0]))
-        for end in ends[1:]:
-            forest.join(ends[0], end)
-    return sorted({forest.root(member) for member in staying})
+    def _find(self, id: str) -> int | None:
+        if number := self.store.clusters.resolve(id):
+            return number
+        if len(numbers := {ad.cluster for ad in self.store.ads.current_with_ids([id])}) > 1:
+            raise Refused("Ads in several clusters have that id. Give the cluster's.")
+        return next(iter(numbers), None)
 
 
-def _recount(clusters: Clusters, name: str) -> None:
-    """Counts the people again wherever this name is used."""
-    for state in clusters.store.values("SELECT state FROM clusters WHERE instr(state, ?)", name.encode()):
-        if name in (cluster := decode_cluster(state)).summary.names:
-            clusters.settle(clusters.put(cluster))
-
-
-def _set_status(clusters: Clusters, token: str, status: str) -> None:
-    clusters.store.db.execute("UPDATE identifiers SET status = ? WHERE token = ?", (status, token))
-    regroup(clusters, clusters.store.values("SELECT ad FROM carriers WHERE token = ?", token))
+def _same_as(chosen: int, ads: Sequence[StoredAd]) -> set[int]:
+    """The ads that versions and reposts connect to one."""
+    forest, firsts = Forest[int](), dict[tuple[str, int], int]()
+    for ad in ads:
+        for key in (("origin", ad.origin), ("text", ad.text)):
+            forest.join(ad.number, firsts.setdefault(key, ad.number))
+    return {ad.number for ad in ads if forest.root(ad.number) == forest.root(chosen)}

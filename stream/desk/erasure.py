@@ -3,10 +3,13 @@
 from typing import Literal, NamedTuple
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.desk.audit import AuditLog
 from adwatch.stream.desk.removal import remove_ads
 from adwatch.stream.desk.search import Search
-from adwatch.stream.linking.store import IN_LIST, Store, listed
+from adwatch.stream.intake import content_digest
+from adwatch.stream.store.audit import AuditLog
+from adwatch.stream.store.records import StoredAd
+from adwatch.stream.store.store import Store
+from adwatch.stream.store.texts import digest_of
 
 By = Literal["contact", "id"]
 
@@ -18,26 +21,32 @@ class Erased(NamedTuple):
     same_text: int
 
 
-def ids_to_erase(store: Store, search: Search, by: By | None) -> list[str]:
-    """Erasure can't be undone, so a value that could mean two things is refused."""
+def ads_to_erase(store: Store, search: Search, by: By | None) -> list[StoredAd]:
+    """Every version of each. Erasure can't be undone, so a value that could mean two things is refused."""
 
-    def ids(way: By) -> list[str]:
-        ads = [ad for hits in search.only(way) for ad in hits.ads] if by in (None, way) else []
-        return store.values(f"SELECT DISTINCT id FROM ads WHERE number {IN_LIST} ORDER BY number", listed(ads))
+    def found(way: By) -> list[StoredAd]:
+        return store.ads.all_versions(ad for hits in search.only(way) for ad in hits.ads) if by in (None, way) else []
 
-    by_contact, by_id = ids("contact"), ids("id")
-    if by_contact and not set(by_id) <= set(by_contact):
+    by_contact, by_id = found("contact"), found("id")
+    if by_contact and not {ad.number for ad in by_id} <= {ad.number for ad in by_contact}:
         raise AdwatchError("that is one ad's id and another's contact. Say which with --by id or --by contact")
-    if not by_contact and len(by_id) > 1:
-        raise AdwatchError(f"{len(by_id)} sources have an ad with that id. Give it as source:id")
+    if not by_contact and (sources := len({ad.id for ad in by_id})) > 1:
+        raise AdwatchError(f"{sources} sources have an ad with that id. Give it as source:id")
     return by_contact or by_id
 
 
+def ids_of(ads: list[StoredAd]) -> list[str]:
+    return list({ad.origin: ad.id for ad in ads}.values())
+
+
 def erase(store: Store, audit: AuditLog, operator: str, search: Search, by: By | None = None) -> Erased:
-    """Removes every version of the ads. Follow it with `scrub_fully`, which clears the files."""
+    """Follow it with `scrub_fully`, which clears the files."""
     with store.transaction():
-        ids, tokens = ids_to_erase(store, search, by), search.tokens()
-        removed = remove_ads(store, store.values(f"SELECT number FROM ads WHERE id {IN_LIST}", listed(ids)))
-        audit.record(operator, "erase", ads=len(ids), tokens=tokens)
-        query = f"SELECT count(DISTINCT id) FROM ads WHERE text {IN_LIST}"
-        return Erased(ids, store.value(query, listed({ad.text for ad in removed})))
+        ads, tokens = ads_to_erase(store, search, by), search.tokens()
+        texts = store.texts.get(ad.text for ad in ads)
+        store.ads.bury(
+            content_digest(ad, digest_of(*texts[ad.text]), [one.token for one in ad.findings.identifiers]) for ad in ads
+        )
+        remove_ads(store, ads)
+        audit.record(operator, "erase", ads=len(ids_of(ads)), tokens=tokens)
+        return Erased(ids_of(ads), store.ads.count_with_texts(texts))

@@ -2,10 +2,10 @@
 
 from typing import IO
 
-from adwatch.stream.desk.case import Case, read_texts
-from adwatch.stream.linking.records import as_time
-from adwatch.stream.linking.store import IN_LIST, listed
+from adwatch.stream.clusters.components import components, facts_on
+from adwatch.stream.desk.case import Case
 from adwatch.stream.spreadsheet import write_csv
+from adwatch.stream.store.records import as_time
 
 COLUMNS = (
     *("cluster_id", "level", "ad_id", "source", "current", "posted_at", "arrived_at", "city", "people"),
@@ -15,12 +15,13 @@ COLUMNS = (
 
 def write_ads(case: Case, file: IO[str]) -> None:
     """One row for each version of each ad, masked, with the tokens of its contacts and its links to earlier ads."""
-    texts = read_texts(case.store, case.copies)
-    ads = {ad.number: ad for ad in case.store.stored_ads("cluster = ? ORDER BY number", case.cluster.number)}
+    texts = case.store.texts.get(case.copies)
+    ads = {ad.number: ad for ad in case.store.ads.in_clusters([case.cluster.number])}
     links: dict[int, list[str]] = {}
-    for link in case.store.stored_links(f"ad {IN_LIST}", listed(ads)):
-        if link.other in ads:
-            links.setdefault(link.ad, []).append(f"{ads[link.other].id} ({link.kind} {link.strength:.2f})")
+    for link in sorted(
+        link for part in components(facts_on(case.store, list(ads.values()))).parts for link in part.links
+    ):
+        links.setdefault(link.ad, []).append(f"{ads[link.other].id} ({link.kind} {link.strength:.2f})")
     rows = (
         (
             *(case.cluster.id, case.cluster.level, ad.id, ad.source, "yes" if ad.current else "no"),

@@ -3,68 +3,72 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from adwatch.schemas.alert import Verdict
+from adwatch.stream.clusters.cluster import Cluster
+from adwatch.stream.clusters.reading import Clusters
 from adwatch.stream.desk.tokens import token_label
-from adwatch.stream.desk.verdicts import VERDICTS, Verdict
-from adwatch.stream.linking.store import IN_LIST, Store, listed
+from adwatch.stream.store.records import Decision
 
+VERDICTS: dict[Verdict, str] = {"of_interest": "Of interest", "not_of_interest": "Not of interest", "spam": "Spam"}
 PAGE_DECISIONS = 50
 
 
-class Decision(NamedTuple):
-    """`ad` leads to the cluster that it is about. A verdict is `replaced` once a later one stands."""
+class Described(NamedTuple):
+    """`cluster` is the one that it is about. A verdict is `replaced` once a later one stands."""
 
     number: int
     analyst: str
     made_at: float
     note: str
     words: str
-    ad: int | None = None
-    verdict: Verdict | None = None
-    replaced: bool = False
+    cluster: Cluster | None
+    verdict: str | None
+    replaced: bool
 
 
-def latest_decisions(store: Store, page: int) -> list[Decision]:
+def latest_decisions(clusters: Clusters, page: int) -> list[Described]:
     """One page of decisions, the newest first, and the first of the next page if there is one."""
-    return _described(store, "ORDER BY number DESC LIMIT ? OFFSET ?", PAGE_DECISIONS + 1, (page - 1) * PAGE_DECISIONS)
+    found = clusters.store.decisions.latest(PAGE_DECISIONS + 1, (page - 1) * PAGE_DECISIONS)
+    return [_describe(clusters, decision, None) for decision in found]
 
 
-def decisions_on(store: Store, cluster: int, names: Iterable[str]) -> list[Decision]:
-    """Those on a cluster, and those that deny one of its `names`."""
-    condition = f"""WHERE number IN (
-        SELECT decision FROM verdicts WHERE cluster = ?1
-        UNION SELECT decision FROM corrected_ads CROSS JOIN ads ON ads.number = ad WHERE +cluster = ?1
-        UNION SELECT decision FROM name_rules WHERE ad IS NULL AND name {IN_LIST}
-    ) ORDER BY number DESC LIMIT ?"""
-    return _described(store, condition, cluster, listed(names), PAGE_DECISIONS)
+def decisions_on(clusters: Clusters, cluster: Cluster) -> list[Described]:
+    """Those on a cluster, and those that deny one of its names, the newest first."""
+    numbers = {number for one in cluster.decisions for number in (one.number, *(one.seen.verdicts if one.seen else ()))}
+    numbers |= {
+        one.number for one in clusters.store.decisions.of_kind("no_name") if one.subject in cluster.summary.names
+    }
+    found = clusters.store.decisions.get(sorted(numbers)[-PAGE_DECISIONS:])
+    return [_describe(clusters, decision, cluster) for decision in reversed(found)]
 
 
-def _described(store: Store, condition: str, *parameters: object) -> list[Decision]:
-    rows = store.db.execute(f"SELECT * FROM decisions {condition}", parameters).fetchall()
-    return [
-        _describe(store, Decision(number, analyst, made_at, note, ""), kind, token)
-        for number, kind, analyst, made_at, note, token in rows
-    ]
+def _describe(clusters: Clusters, decision: Decision, cluster: Cluster | None) -> Described:
+    ends = clusters.store.decisions.ends(decision.number)
+    if cluster is None and decision.kind == "verdict":
+        under = map(clusters.get, clusters.store.decisions.clusters_under([decision.number]))
+        cluster = max(under, key=lambda one: (not one.removed, one.summary.versions), default=None)
+    cluster = cluster or next(map(clusters.of_ad, ends[-1:]), None)
+    verdict = decision.subject if decision.kind == "verdict" else None
+    replaced = bool(verdict and cluster and all(one.number != decision.number for one in cluster.decisions))
+    words = _words(decision, (id for end in ends for id in clusters.store.ads.ids_of([end])))
+    return Described(
+        decision.number, decision.analyst, decision.made_at, decision.note, words, cluster, verdict, replaced
+    )
 
 
-def _describe(store: Store, decision: Decision, kind: str, token: str | None) -> Decision:
-    def row(query: str) -> tuple:
-        return store.db.execute(query, (decision.number,)).fetchone()
-
-    def ids(*ads: int) -> list[str]:
-        return [store.value("SELECT id FROM ads WHERE number = ?", ad) for ad in ads]
-
-    if kind == "verdict":
-        ad, verdict, successor = row("SELECT ad, verdict, replaced_by FROM verdicts WHERE decision = ?")
-        return decision._replace(words=VERDICTS[verdict], ad=ad, verdict=verdict, replaced=successor is not None)
-    if kind == "restore":
-        return decision._replace(words=f"Restored the contact {token_label(token or '')}")
-    if kind in ("same_person", "no_name"):
-        name, same_as, ad = row("SELECT name, same_as, ad FROM name_rules WHERE decision = ?")
-        words = f"{name.title()} is {same_as.title()}" if same_as else f"“{name}” is no name"
-        return decision._replace(words=words, ad=ad)
-    if kind == "merge":
-        ad, other = row("SELECT ad, other FROM links WHERE kind = 'analyst' AND token = CAST(? AS TEXT)")
-        return decision._replace(words="Merged the clusters of {} and {}".format(*ids(other, ad)), ad=ad)
-    ad, other = row("SELECT ad, other FROM separations WHERE decision = ?")
-    words = "Removed the ad {}" if kind == "remove" else "Cut the link between {} and {}"
-    return decision._replace(words=words.format(*ids(ad, other)), ad=other)
+def _words(decision: Decision, ids: Iterable[str]) -> str:
+    subject, other = decision.subject or "", decision.other or ""
+    match decision.kind:
+        case "verdict":
+            return next(words for verdict, words in VERDICTS.items() if verdict == subject)
+        case "restore":
+            return f"Restored the contact {token_label(subject)}"
+        case "same_person":
+            return f"{subject.title()} is {other.title()}"
+        case "no_name":
+            return f"“{subject}” is no name"
+        case "merge":
+            return "Merged the clusters of {} and {}".format(*ids)
+        case "remove":
+            return "Removed the ad {}".format(*ids)
+    return "Kept {} and {} apart".format(*ids)

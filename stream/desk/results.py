@@ -1,19 +1,25 @@
 """A search's ads, gathered by cluster."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from adwatch.stream.desk.search import Hits
-from adwatch.stream.linking.clusters import Clusters
-from adwatch.stream.linking.store import IN_LIST, Store, listed
+import msgspec
+
+from adwatch.stream.clusters.listing import ListedCluster, describe
+from adwatch.stream.clusters.reading import Clusters
+from adwatch.stream.desk.search import Hits, Way
+from adwatch.stream.store.store import Store
+
+
+class FoundCluster(ListedCluster, kw_only=True):
+    """A cluster or a lone ad, with those of its ads that a lookup matched, and the ways in which it did."""
+
+    matched_ad_ids: list[str]
+    found_by: list[Way]
 
 
 def by_cluster(store: Store, ads: Sequence[int], ranked: bool) -> dict[int, list[int]]:
     """Unless the ads are `ranked` already, alerted clusters come first, by priority."""
-    query = f"""
-        SELECT ads.number, cluster, iif(level IS NULL, -1, clusters.priority) FROM ads
-        LEFT JOIN clusters ON clusters.number = cluster WHERE ads.number {IN_LIST}"""
-    rows = {ad: (cluster, priority) for ad, cluster, priority in store.db.execute(query, (listed(ads),))}
+    rows = store.lists.clusters_and_priorities(ads)
     present = [ad for ad in ads if ad in rows]
     groups: dict[int, list[int]] = {}
     for ad in present if ranked else sorted(present, key=lambda ad: -rows[ad][1]):
@@ -21,23 +27,13 @@ def by_cluster(store: Store, ads: Sequence[int], ranked: bool) -> dict[int, list
     return groups
 
 
-def lookup_rows(store: Store, found: Sequence[Hits]) -> Iterator[dict[str, Any]]:
-    """One row for each cluster or lone ad, as `adwatch lookup` prints it."""
+def found_clusters(store: Store, found: Sequence[Hits]) -> Iterator[FoundCluster]:
     clusters = Clusters(store)
     ways = {ad: hits.way for hits in reversed(found) for ad in hits.ads}
     ads = list(dict.fromkeys(ad for hits in found for ad in hits.ads))
     for number, matched in by_cluster(store, ads, ranked=any(hits.likeness for hits in found)).items():
-        cluster = clusters.counted(number)
-        yield {
-            "cluster_id": cluster.id or None,
-            "ad_ids": store.values("SELECT id FROM ads WHERE cluster = ? AND current ORDER BY number", number),
-            "matched_ad_ids": store.values(
-                f"SELECT DISTINCT id FROM ads WHERE number {IN_LIST} ORDER BY number", listed(matched)
-            ),
-            "found_by": list(dict.fromkeys(ways[ad] for ad in matched)),
-            "level": cluster.level,
-            "people": cluster.persons(),
-            "names": [person[0] for person in cluster.people],
-            "ad_count": cluster.summary.ads,
-            "cities": cluster.cities(),
-        }
+        yield FoundCluster(
+            **msgspec.structs.asdict(describe(store, clusters.get(number))),
+            matched_ad_ids=store.ads.ids_of(matched),
+            found_by=list(dict.fromkeys(ways[ad] for ad in matched)),
+        )

@@ -1,32 +1,28 @@
 """Removes ads that have been kept for as long as the operator allows."""
 
 import time
-from contextlib import closing
 
-from adwatch.stream.desk.audit import AuditLog
 from adwatch.stream.desk.removal import remove_ads
-from adwatch.stream.desk.scrub import scrub
-from adwatch.stream.linking.store import Store
+from adwatch.stream.store.audit import AuditLog
+from adwatch.stream.store.records import DAY_SECONDS
+from adwatch.stream.store.scrub import has_unscrubbed, scrub
+from adwatch.stream.store.store import Store
 
-DAY_SECONDS = 24 * 3600
 # Other writers get their turn after this many ads.
-ADS_AT_ONCE = 10_000
+ADS_AT_ONCE = 20_000
 # The link worker must not wait for a backup to end. Its next sweep takes up what is left.
 PATIENCE_SECONDS = 5
 
 
-def expire(store: Store, keep_days: float, operator: str = "link worker") -> int:
+def expire(store: Store, audit: AuditLog, operator: str, keep_days: float) -> int:
     """Removes the ads that arrived over `keep_days` ago, unless their cluster is of interest. Returns how many."""
     cutoff, removed = time.time() - keep_days * DAY_SECONDS, 0
-    query = """
-        SELECT number FROM ads INDEXED BY ads_by_arrival WHERE arrived_at < ?
-        AND cluster NOT IN (SELECT cluster FROM standings WHERE verdict = 'of_interest') ORDER BY arrived_at LIMIT ?"""
-    while store.value(query, cutoff, 1):
+    while store.ads.arrived_before(cutoff, 1):
         with store.transaction():
-            removed += len(remove_ads(store, store.values(query, cutoff, ADS_AT_ONCE)))
+            remove_ads(store, ads := store.ads.by_number(store.ads.arrived_before(cutoff, ADS_AT_ONCE)))
+        removed += len(ads)
     if removed:
-        with closing(AuditLog(store.folder)) as audit:
-            audit.record(operator, "expire", ads=removed)
-    if removed or store.value("SELECT 1 FROM unscrubbed_texts"):
+        audit.record(operator, "expire", ads=removed)
+    if removed or has_unscrubbed(store):
         scrub(store, PATIENCE_SECONDS)
     return removed

@@ -12,9 +12,8 @@ from adwatch.models.masking.text import without_surrogates
 from adwatch.schemas.ad import MAX_CHARACTERS, Ad
 from adwatch.schemas.enriched import Identifier
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.desk.word_index import WordIndex, phrase, plain_words
-from adwatch.stream.linking.cluster import resolve_cluster
-from adwatch.stream.linking.store import IN_LIST, Store, listed
+from adwatch.stream.store.store import Store
+from adwatch.stream.store.word_index import WordIndex, phrase, plain_words
 
 Way = Literal["contact", "id", "name", "words", "similar"]
 
@@ -50,11 +49,17 @@ class Search:
         if len(value) > MAX_CHARACTERS:
             raise AdwatchError(f"a search may have {MAX_CHARACTERS:,} characters at most")
         self._store, self._masker, self._value, self._most = store, masker, without_surrogates(value).strip(), most
+        # One more than is given tells whether there are more.
+        self._asked = most + 1 if most else -1
 
     @cached_property
     def identifiers(self) -> list[Identifier]:
         """The tokens that the value may stand for, or that a pasted ad has."""
-        return self._masked.identifiers if self._pasted else self._masker.identify(self._value)
+        return (
+            self._masked.identifiers
+            if self._pasted
+            else self._masker.identify(self._value, self._store.ads.countries())
+        )
 
     @cached_property
     def words(self) -> list[str]:
@@ -68,7 +73,7 @@ class Search:
 
     def tokens(self) -> list[str]:
         """What the audit log keeps: the tokens of its contacts, or else a keyed digest of the whole."""
-        known = self._store.values(f"SELECT token FROM identifiers WHERE token {IN_LIST}", listed(self._tokens))
+        known = list(self._store.identifiers.sharing(self._tokens))
         digest = self._masker.key.digest("query", self._value.casefold())
         return list(dict.fromkeys(self._contacts + known)) or [digest]
 
@@ -95,13 +100,13 @@ class Search:
 
     def by(self, way: Way) -> Hits:
         if way == "contact":
-            return by_token(self._store, self._tokens, self._most)
+            return self._newest(way, self._store.lists.with_tokens(self._tokens, self._asked))
         if way == "id":
             # An id that gave a contact away is stored as a digest.
             source, colon, own = self._value.partition(":")
             hidden = self._masker.key.hidden_id
             ids = [self._value, hidden(self._value), *([f"{source}:{hidden(own)}"] if colon else [])]
-            return self._ads(way, f"id {IN_LIST}", listed(ids))
+            return self._newest(way, self._store.lists.with_ids(ids, self._asked))
         if not self.words:
             return Hits(way, [])
         with WordIndex(self._store) as index:
@@ -110,19 +115,18 @@ class Search:
                 return self._similar(index)
             expression = f"names: {phrase(self._plain)}" if way == "name" else f"words: ({self._terms()})"
             texts = index.find(expression, self._most and self._most + 1)
-        return self._ads(way, f"text {IN_LIST}", listed(texts))
+        return self._newest(way, self._store.lists.with_texts(texts, self._asked))
 
     def _by_own_id(self) -> Hits:
         """The ads that have the value for their id within a source. It reads every id, so it is the last resort."""
         if self._pasted:
             return Hits("id", [])
-        ending = "SELECT id FROM ads INDEXED BY ads_by_id WHERE instr(id, ?1) OR instr(id, ?2)"
-        condition = f"id IN ({ending}) AND id IN (source || ?1, source || ?2)"
-        return self._ads("id", condition, f":{self._value}", f":{self._masker.key.hidden_id(self._value)}")
+        hidden = self._masker.key.hidden_id(self._value)
+        return self._newest("id", self._store.lists.with_own_id(self._value, hidden, self._asked))
 
     def cluster(self) -> int | None:
         """The cluster that has the value for its id, now or before a merge."""
-        return resolve_cluster(self._store, self._value)
+        return self._store.clusters.resolve(self._value)
 
     @cached_property
     def _masked(self) -> MaskedAd:
@@ -151,8 +155,8 @@ class Search:
         terms = [term for at, part in enumerate(parts) for term in ([part] if at % 2 else part.split())]
         return " AND ".join(phrase(term) for term in terms if _WORD.search(term)) or phrase("")
 
-    def _ads(self, way: Way, condition: str, *parameters: object) -> Hits:
-        return _newest(self._store, way, self._most, condition, *parameters)
+    def _newest(self, way: Way, ads: list[int]) -> Hits:
+        return Hits(way, ads[: self._most], more=len(ads) == self._asked)
 
     def _similar(self, index: WordIndex) -> Hits:
         """The index proposes texts that have the ad's rarer phrases, and the share of all its phrases ranks them."""
@@ -162,29 +166,24 @@ class Search:
         for words in sorted(own[::3], key=len, reverse=True)[:PHRASES]:
             texts = index.find(f"words: {phrase(words)}", TEXTS_OF_A_PHRASE)
             votes.update(dict.fromkeys(texts, round(100 / log(2 + len(texts)))))
-        bodies = self._store.bodies(text for text, _ in votes.most_common(SIMILAR_CANDIDATES))
+        stored = self._store.texts.get(text for text, _ in votes.most_common(SIMILAR_CANDIDATES))
         wanted = set(own)
         shares = [
             (len(wanted.intersection(_phrases(_WORD.findall(plain)))) / len(wanted), text)
-            for text, plain in zip(bodies, plain_words(list(bodies.values())), strict=True)
+            for text, plain in zip(stored, plain_words([text.body for text in stored.values()]), strict=True)
         ]
         likeness = {
             ad: share
             for share, text in sorted(shares, reverse=True)[:SIMILAR_TEXTS]
             if share >= LEAST_LIKENESS
-            for ad in self._ads("similar", "text = ?", text).ads
+            for ad in self._store.lists.with_texts([text], self._most or -1)
         }
         return Hits("similar", list(likeness), likeness=likeness)
 
 
-def by_token(store: Store, tokens: Sequence[str], most: int | None) -> Hits:
-    return _newest(store, "contact", most, f"number IN (SELECT ad FROM carriers WHERE token {IN_LIST})", listed(tokens))
-
-
-def _newest(store: Store, way: Way, most: int | None, condition: str, *parameters: object) -> Hits:
-    query = f"SELECT number FROM ads WHERE {condition} ORDER BY number DESC LIMIT ?"
-    ads = store.values(query, *parameters, most + 1 if most else -1)
-    return Hits(way, ads[:most], more=bool(most and len(ads) > most))
+def by_token(store: Store, token: str, most: int) -> Hits:
+    ads = store.lists.with_tokens([token], most + 1)
+    return Hits("contact", ads[:most], more=len(ads) > most)
 
 
 def _phrases(words: Sequence[str]) -> list[str]:

@@ -11,9 +11,10 @@ from typing import Any
 
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.dates import Order
+from adwatch.stream.files.batches import BATCH_ADS, in_batches
 from adwatch.stream.files.feed import Feed
 
-__all__ = ["as_ads", "read"]
+__all__ = ["as_ads", "batches_of", "read"]
 
 log = logging.getLogger("adwatch")
 
@@ -34,6 +35,10 @@ def as_ads(
 ) -> Iterator[Ad]:
     """The ads in mappings, such as the rows of a data frame, read as a file's records are."""
     return _feed([], fields, "utf-8", date_order).from_records(records)
+
+
+def batches_of(records: Iterable[Mapping[str, Any] | Ad]) -> Iterator[list[Ad]]:
+    return in_batches(as_ads(records), BATCH_ADS)
 
 
 def _feed(files: list[Path], fields: Mapping[str, str] | None, encoding: str, date_order: str | None) -> Feed:

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from adwatch.schemas.ad import Ad
 
+BATCH_ADS = 512
 # The models need about 200 bytes for each character of a batch. 512 usual ads have under half as many as this.
 BATCH_CHARACTERS = 1_000_000
 # How long an ad from a pipe waits for others. It is also how soon Ctrl-C is noticed.

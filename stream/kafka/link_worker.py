@@ -18,9 +18,8 @@ from adwatch.stream.kafka.cluster import Cluster
 from adwatch.stream.kafka.topics import check_ordered
 from adwatch.stream.kafka.transport import Batch
 from adwatch.stream.kafka.worker import Worker, WorkerOptions, decode_each
-from adwatch.stream.linking.linker import Linker
-from adwatch.stream.linking.store import Store
 from adwatch.stream.metrics import LinkMetrics, start_at_zero
+from adwatch.stream.monitor import Monitor
 
 log = logging.getLogger("adwatch")
 
@@ -35,18 +34,16 @@ _DECODER = msgspec.json.Decoder(EnrichedAd)
 class LinkWorker(Worker):
     metrics: LinkMetrics
 
-    def __init__(
-        self, cluster: Cluster, store: Store, linker: Linker, keep_days: int | None, options: WorkerOptions
-    ) -> None:
+    def __init__(self, cluster: Cluster, monitor: Monitor, keep_days: int | None, options: WorkerOptions) -> None:
         names = cluster.settings.names
         self.source, self.target = cluster.topic(names.enriched), cluster.topic(names.alerts)
         self.group = names.link_group
         self.metrics = LinkMetrics()
-        super().__init__(cluster, store.setting("key"), options)
-        self._store, self._linker, self._keep_days = store, linker, keep_days
+        super().__init__(cluster, monitor.key.fingerprint, options)
+        self._monitor, self._store, self._linker, self._keep_days = monitor, monitor.store, monitor.linker, keep_days
         # With the id in its name, a position never applies to a topic that was deleted and made again.
         self._position_name = f"{self.source.name}/{self.source.id}"
-        self._links_counted = Counter(linker.links_made)
+        self._links_counted = Counter(self._linker.links_made)
         self._sending = asyncio.Lock()
         start_at_zero(self.metrics.links, get_args(LinkKind))
         start_at_zero(self.metrics.alerts, (*get_args(Level), "none"))
@@ -58,7 +55,7 @@ class LinkWorker(Worker):
         await self.reject(batch.records, rejected)
         ads = list(decoded.values())
         positions = {self._position_name: batch.ends[0]} if self.may_commit() else None
-        alerts = await self.compute("link", self._linker.link, ads, positions)
+        alerts = await self.compute("link", self._monitor.link, ads, positions)
         if alerts:
             await self._send_outbox()
         self._count(ads, len(alerts))
@@ -81,23 +78,33 @@ class LinkWorker(Worker):
     async def _send_outbox(self) -> None:
         """An alert leaves the outbox only once Kafka has it. After a crash between the two, it is sent again."""
         async with self._sending:
-            if alerts := await self.compute("store", self._store.unsent_alerts):
+            if alerts := await self.compute("store", self._store.outbox.unsent):
                 await self.send([(alert.cluster_id.encode(), msgspec.json.encode(alert)) for alert in alerts])
-                await self.compute("store", self._store.mark_sent, alerts)
+                await self.compute("store", self._store.outbox.mark_sent, alerts)
                 for alert in alerts:
                     self.metrics.alerts.labels(alert.level or "none").inc()
 
     async def _measure(self) -> None:
-        values = await self.compute("store", self._linker.gauges)
+        values = await self.compute("store", self._gauges)
         for name, gauge in self.metrics.gauges.items():
             gauge.set(values[name])
+
+    def _gauges(self) -> dict[str, int]:
+        return {
+            "ads": self._store.ads.count(),
+            "index_size": self._linker.indexed_texts,
+            "largest_cluster": self._store.clusters.largest(),
+            "hubs": len(self._store.identifiers.hubs()),
+        }
 
     async def _expire(self) -> None:
         if self._keep_days is None:
             return
         from adwatch.stream.desk.retention import expire
 
-        if removed := await self.compute("expire", expire, self._store, self._keep_days):
+        if removed := await self.compute(
+            "expire", expire, self._store, self._monitor.audit, "link worker", self._keep_days
+        ):
             self.metrics.expired.inc(removed)
             log.info("removed %d ads that were older than %d days", removed, self._keep_days)
 

@@ -6,9 +6,12 @@ import msgspec
 from flask import Blueprint, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from adwatch.stream.desk.decisions import Analyst, Refused
-from adwatch.stream.desk.verdicts import VERDICTS, Verdict
+from adwatch.schemas.alert import Verdict
+from adwatch.stream.clusters.reading import Clusters
+from adwatch.stream.desk.decisions import Analyst, Overtaken, Refused
+from adwatch.stream.desk.history import VERDICTS
 from adwatch.stream.review.given import Number, given
+from adwatch.stream.review.pages import cluster_page
 from adwatch.stream.review.site import site
 
 actions = Blueprint("actions", __name__, url_prefix="/decide")
@@ -22,7 +25,8 @@ class OnCluster(msgspec.Struct, kw_only=True):
 
 class VerdictForm(OnCluster):
     verdict: Verdict
-    raised_by: str
+    stamp: str
+    cluster_id: str = ""
     note: str = ""
 
 
@@ -31,7 +35,10 @@ class CutForm(OnCluster):
 
 
 class MergeForm(OnCluster):
-    target: str
+    """The other cluster is given by an id that was typed, or by one of its ads."""
+
+    target: str = ""
+    other: Number | None = None
 
 
 class NameForm(OnCluster):
@@ -51,35 +58,41 @@ class UndoForm(msgspec.Struct):
 def verdict() -> ResponseReturnValue:
     form = given(VerdictForm)
     # A browser counts a line break as one character, and sends two.
-    decision = _analyst().give_verdict(form.ad, form.verdict, form.note.replace("\r\n", "\n"), form.raised_by)
-    query = "SELECT raised_by FROM clusters WHERE number = (SELECT cluster FROM ads WHERE number = ?)"
-    raised_by = site().store.value(query, form.ad)
-    if raised_by and raised_by != form.raised_by:
-        flash("Your verdict is kept, but the cluster changed while you read it, so it stays in the queue.", "refused")
-        return _to_ad(form.ad)
+    store, note = site().store, form.note.replace("\r\n", "\n")
+    # The ad may have been taken out of the cluster that the analyst is looking at.
+    number = store.clusters.resolve(form.cluster_id) or store.ads.cluster_of(form.ad)
+    try:
+        decision = _analyst().give_verdict(
+            store.ads.numbers_in(number, 1)[0] if number else form.ad, form.verdict, note, form.stamp
+        )
+    except Overtaken as error:
+        flash(f"{error} This is how it stands now, and your note is kept below.", "refused")
+        with store.snapshot():
+            return cluster_page(number or 0, note), 409
     _done(f"Marked as {VERDICTS[form.verdict].lower()}.", decision)
-    return redirect(url_for("pages.queue" if raised_by else "pages.lone") + _filters(bool(raised_by)), 303)
+    alerted = bool(Clusters(store).get(number or 0).level)
+    return redirect(url_for("pages.queue" if alerted else "pages.lone") + _filters(alerted), 303)
 
 
 @actions.post("/remove")
 def remove() -> ResponseReturnValue:
     decision = _analyst().remove_ad(given(OnCluster).ad)
     _done("The ad is out of this cluster, and will not be linked to it again.", decision)
-    return _to_largest_part(decision, "SELECT other FROM separations WHERE decision = ?1")
+    return _to_largest_part(decision)
 
 
 @actions.post("/cut")
 def cut() -> ResponseReturnValue:
     form = given(CutForm)
     decision = _analyst().cut_link(form.ad, form.other)
-    _done("The link is cut, and those two ads will stay apart.", decision)
-    return _to_largest_part(decision, "SELECT ad FROM decided_ads WHERE decision = ?1")
+    _done("Those two ads will stay apart.", decision)
+    return _to_largest_part(decision)
 
 
 @actions.post("/merge")
 def merge() -> ResponseReturnValue:
     form = given(MergeForm)
-    _done("The clusters are merged.", _analyst().merge(form.ad, form.target.strip()))
+    _done("The clusters are merged.", _analyst().merge(form.ad, form.other or form.target.strip()))
     return _to_ad(form.ad)
 
 
@@ -134,11 +147,11 @@ def _to_ad(ad: int) -> ResponseReturnValue:
     return redirect(url_for("pages.ad", number=ad), 303)
 
 
-def _to_largest_part(decision: int, ads: str) -> ResponseReturnValue:
-    query = f"""
-        SELECT ads.number FROM ads LEFT JOIN clusters ON clusters.number = cluster
-        WHERE ads.number IN ({ads}) ORDER BY ad_count DESC"""
-    return _to_ad(site().store.value(query, decision))
+def _to_largest_part(decision: int) -> ResponseReturnValue:
+    store = site().store
+    with store.snapshot():
+        parts = map(Clusters(store).get, store.decisions.clusters_under([decision]))
+        return _to_ad(max(parts, key=lambda part: (not part.removed, part.summary.ads)).summary.oldest)
 
 
 def _back() -> ResponseReturnValue:

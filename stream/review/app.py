@@ -1,7 +1,6 @@
 """Puts the analyst's page together, and serves it."""
 
 import logging
-import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,14 +12,16 @@ from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 from werkzeug.exceptions import HTTPException
 
 from adwatch.schemas.errors import AdwatchError, describe_bug
-from adwatch.stream.desk.word_index import WordIndex
-from adwatch.stream.linking.store import Store, make_private_folder
 from adwatch.stream.review import wording
 from adwatch.stream.review.access import Sessions, access
 from adwatch.stream.review.actions import actions
 from adwatch.stream.review.pages import pages
 from adwatch.stream.review.searching import searching
 from adwatch.stream.review.site import Settings, Site
+from adwatch.stream.store.database import DatabaseError, make_private_folder
+from adwatch.stream.store.store import Store
+from adwatch.stream.store.word_index import WordIndex
+from adwatch.stream.upgrade import open_store
 
 log = logging.getLogger("adwatch")
 
@@ -79,7 +80,7 @@ def create_app(settings: Settings) -> Flask:
 @contextmanager
 def serving(settings: Settings, host: str, port: int) -> Iterator[tuple[BaseWSGIServer | MultiSocketServer, int]]:
     """A server that is listening, and its port. Meanwhile the search index is kept up with the store."""
-    with Store.open(settings.state, settings.key.fingerprint):
+    with open_store(settings.state, settings.key):
         make_private_folder(settings.state)
     app = create_app(settings)
     with closing(app.extensions["adwatch"].audit):
@@ -109,10 +110,10 @@ def serving(settings: Settings, host: str, port: int) -> Iterator[tuple[BaseWSGI
 def _keep_index(settings: Settings, stopping: threading.Event) -> None:
     while not stopping.is_set():
         try:
-            with Store.open(settings.state, None) as store, WordIndex(store) as index:
+            with Store(settings.state) as store, WordIndex(store) as index:
                 while not stopping.is_set():
                     index.catch_up()
                     stopping.wait(INDEX_SECONDS)
-        except (AdwatchError, sqlite3.Error) as error:
+        except (AdwatchError, DatabaseError) as error:
             log.error("the search index is falling behind: %s", error)
             stopping.wait(RETRY_SECONDS)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from adwatch.models.links.evidence import Span
 from adwatch.models.words import fold
 from adwatch.schemas.enriched import PLACEHOLDER
-from adwatch.stream.desk.case import Text
+from adwatch.stream.store.records import Text
 
 
 class Stretch(NamedTuple):

@@ -10,21 +10,18 @@ import msgspec
 from flask import Blueprint, Response, abort, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from adwatch.stream.desk.case import Case, read_texts
-from adwatch.stream.desk.decisions import audit_id
+from adwatch.stream.clusters.reading import Clusters
+from adwatch.stream.desk.case import Case
 from adwatch.stream.desk.export import write_ads
 from adwatch.stream.desk.history import PAGE_DECISIONS, latest_decisions
-from adwatch.stream.desk.hubs import PAGE_HUBS, list_hubs
-from adwatch.stream.desk.queue import Filters, alerted_clusters, lone_ads, open_counts
-from adwatch.stream.linking.cluster import resolve_cluster
-from adwatch.stream.linking.clusters import Clusters
-from adwatch.stream.linking.records import StoredAd
-from adwatch.stream.linking.store import IN_LIST, listed
 from adwatch.stream.review.given import Number, Paging, given
 from adwatch.stream.review.picture import draw_picture
 from adwatch.stream.review.site import site
 from adwatch.stream.review.timeline import draw_timeline
+from adwatch.stream.store.lists import Filters
+from adwatch.stream.store.records import StoredAd
 
+PAGE_ROWS = 50
 PAGE_ADS = 20
 PAGE_PAIRS = 4
 # The CSV has every ad. A report is for reading.
@@ -67,8 +64,10 @@ def queue() -> ResponseReturnValue:
     store, filters, page = site().store, given(Filters), given(Paging).page
     site().record_list_view("queue")
     with store.snapshot():
-        rows, counts = alerted_clusters(store, filters, page), open_counts(store)
-    return render_template("queue.html", rows=rows, counts=counts, filters=filters, page=page)
+        numbers, counts = store.lists.alerted(filters, PAGE_ROWS + 1, (page - 1) * PAGE_ROWS), store.lists.open_counts()
+        clusters = list(map(Clusters(store).get, numbers[:PAGE_ROWS]))
+    more = len(numbers) > PAGE_ROWS
+    return render_template("queue.html", clusters=clusters, more=more, counts=counts, filters=filters, page=page)
 
 
 @pages.get("/lone")
@@ -76,20 +75,20 @@ def lone() -> ResponseReturnValue:
     store, filters, page = site().store, given(Filters), given(Paging).page
     site().record_list_view("lone_ads")
     with store.snapshot():
-        rows = lone_ads(store, filters, page)
-        numbers = [entry.ad for entry in rows.entries if entry.ad]
-        ads = {ad.number: ad for ad in store.stored_ads(f"number {IN_LIST}", listed(numbers))}
-        texts = read_texts(store, (ad.text for ad in ads.values()))
-    return render_template("lone.html", rows=rows, ads=ads, texts=texts, filters=filters, page=page)
+        found = list(store.lists.lone(filters, page * PAGE_ROWS + 1).items())[(page - 1) * PAGE_ROWS :]
+        clusters, ads = Clusters(store), {ad.number: ad for ad in store.ads.by_number(ad for _, ad in found)}
+        rows = [(clusters.get(number), ads[ad]) for number, ad in found[:PAGE_ROWS]]
+        texts = store.texts.get(ad.text for ad in ads.values())
+    return render_template("lone.html", rows=rows, more=len(found) > PAGE_ROWS, texts=texts, filters=filters, page=page)
 
 
 @pages.get("/clusters/<cluster_id>")
 def cluster(cluster_id: str) -> ResponseReturnValue:
     store = site().store
     with store.snapshot():
-        if (number := resolve_cluster(store, cluster_id)) is None:
+        if (number := store.clusters.resolve(cluster_id)) is None:
             abort(404, "No cluster has that id. Its ads may have expired or been erased.")
-        return _cluster_page(number)
+        return cluster_page(number)
 
 
 @pages.get("/ads/<int(max=4611686018427387904):number>")
@@ -98,10 +97,10 @@ def ad(number: int) -> ResponseReturnValue:
     store = site().store
     with store.snapshot():
         cluster_number = _cluster_of(number)
-        if cluster_id := store.value("SELECT id FROM clusters WHERE number = ?", cluster_number):
+        if cluster_id := Clusters(store).get(cluster_number).id:
             focus = number if "focus" in request.args else None
             return redirect(url_for(".cluster", cluster_id=cluster_id, ad=focus, _anchor="pairs" if focus else None))
-        return _cluster_page(cluster_number)
+        return cluster_page(cluster_number)
 
 
 @pages.post("/export")
@@ -109,7 +108,7 @@ def export() -> ResponseReturnValue:
     store, asked = site().store, given(Export)
     with store.snapshot():
         case = Case(store, _cluster_of(asked.ad))
-        name = audit_id(case.cluster)
+        name = case.cluster.id_to_be
         site().audit.record(g.analyst, "export", asked.format, cluster_id=name, ads=case.cluster.summary.ads)
         if asked.format == "csv":
             # With its byte order mark, so that Excel reads it as UTF-8.
@@ -129,8 +128,8 @@ def hubs() -> ResponseReturnValue:
     store, page = site().store, given(Paging).page
     site().record_list_view("hubs")
     with store.snapshot():
-        found = list_hubs(store, page)
-    return render_template("hubs.html", hubs=found[:PAGE_HUBS], more=len(found) > PAGE_HUBS, page=page)
+        found = store.identifiers.describe_hubs(PAGE_ROWS + 1, (page - 1) * PAGE_ROWS)
+    return render_template("hubs.html", hubs=found[:PAGE_ROWS], more=len(found) > PAGE_ROWS, page=page)
 
 
 @pages.get("/decisions")
@@ -138,22 +137,24 @@ def decisions() -> ResponseReturnValue:
     store, page = site().store, given(Paging).page
     site().record_list_view("decisions")
     with store.snapshot():
-        found, loaded = latest_decisions(store, page), Clusters(store)
-        clusters = {each.ad: loaded.counted(loaded.number_of(each.ad)) for each in found if each.ad}
+        found = latest_decisions(Clusters(store), page)
     shown, more = found[:PAGE_DECISIONS], len(found) > PAGE_DECISIONS
-    return render_template("decisions.html", decisions=shown, clusters=clusters, more=more, page=page)
+    return render_template("decisions.html", decisions=shown, more=more, page=page)
 
 
 def _cluster_of(ad: int) -> int:
-    number = site().store.value("SELECT cluster FROM ads WHERE number = ?", ad)
+    number = site().store.ads.cluster_of(ad)
     return number or abort(404, "That ad is not in the store. It may have expired or been erased.")
 
 
-def _cluster_page(number: int) -> str:
+def cluster_page(number: int, note: str = "") -> str:
+    """`note` is one that the analyst has written, and that is not saved yet."""
     view = given(View)
     case = Case(site().store, number, view.ad)
-    site().audit.record(g.analyst, "view", "cluster", cluster_id=audit_id(case.cluster))
-    return render_template("cluster.html", view=view, **_parts(case, _listing(case, view, PAGE_ADS), PAGE_PAIRS))
+    site().audit.record(g.analyst, "view", "cluster", cluster_id=case.cluster.id_to_be)
+    return render_template(
+        "cluster.html", view=view, note=note, **_parts(case, _listing(case, view, PAGE_ADS), PAGE_PAIRS)
+    )
 
 
 def _listing(case: Case, view: View, size: int) -> Listing:
@@ -176,6 +177,6 @@ def _parts(case: Case, listing: Listing, pairs: int) -> dict[str, Any]:
         "listing": listing,
         "pairs": case.pairs(pairs),
         "picture": draw_picture(case),
-        "texts": read_texts(case.store, (ad.text for ad in shown)),
+        "texts": case.store.texts.get(ad.text for ad in shown),
         "timeline": draw_timeline(case),
     }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from adwatch.schemas.enriched import Identifier
 from adwatch.stream.desk.case import Case
-from adwatch.stream.linking.records import StoredAd, StoredLink
+from adwatch.stream.store.records import StoredAd, StoredLink
 
 SHOWN_ADS = 10
 SHOWN_CONTACTS = 6
@@ -78,7 +78,7 @@ def draw_picture(case: Case) -> Picture:
     drawn = {contact.token for contact in shared}
     arcs: dict[tuple[float, float], Arc] = {}
     for link, (one, other) in zip(links, ends, strict=True):
-        if one in ys and other in ys and not (link.exact and link.token in drawn):
+        if one in ys and other in ys and link.token not in drawn:
             top, bottom = sorted((ys[one], ys[other]))
             bulge = min(LEAST_BULGE + (bottom - top) * 0.7, MOST_BULGE)
             arcs.setdefault((top, bottom), Arc(top, bottom, bulge, link))

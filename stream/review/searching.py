@@ -7,16 +7,14 @@ from flask import Blueprint, abort, flash, g, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from adwatch.schemas.ad import MAX_CHARACTERS
-from adwatch.stream.desk.case import Text, read_texts
+from adwatch.stream.clusters.cluster import Cluster
+from adwatch.stream.clusters.reading import Clusters
 from adwatch.stream.desk.results import by_cluster
 from adwatch.stream.desk.search import Hits, Search, Way, by_token
-from adwatch.stream.desk.verdicts import Standing, standings_of
-from adwatch.stream.linking.cluster import Cluster
-from adwatch.stream.linking.clusters import Clusters
-from adwatch.stream.linking.records import StoredAd
-from adwatch.stream.linking.store import IN_LIST, Store, listed
 from adwatch.stream.review.given import Paging, given
 from adwatch.stream.review.site import Found, site
+from adwatch.stream.store.records import StoredAd, Text
+from adwatch.stream.store.store import Store
 
 MOST_ADS = 5000
 PAGE_CLUSTERS = 15
@@ -35,7 +33,6 @@ class Result(NamedTuple):
     """A cluster, the best of its ads that were found, and how many those are."""
 
     cluster: Cluster
-    standing: Standing | None
     ad: StoredAd
     text: Text
     ads: int
@@ -56,9 +53,9 @@ def form() -> ResponseReturnValue:
 def search() -> ResponseReturnValue:
     store, asked = site().store, given(Query)
     if asked.token:
-        if not store.value("SELECT 1 FROM identifiers WHERE token = ?", asked.token):
+        if not store.identifiers.get(asked.token):
             abort(404, "No ad has that contact any more.")
-        tokens, found = [asked.token], Found([by_token(store, [asked.token], MOST_ADS)], [], True)
+        tokens, found = [asked.token], Found([by_token(store, asked.token, MOST_ADS)], [], True)
     elif not 0 < len(asked.query.strip()) <= MAX_CHARACTERS:
         flash(f"Type something to look for, of {MAX_CHARACTERS:,} characters at most.", "refused")
         return redirect(url_for(".form"), 303)
@@ -93,12 +90,11 @@ def results(name: str) -> ResponseReturnValue:
 def _section(store: Store, hits: Hits, page: int) -> Section:
     groups = by_cluster(store, hits.ads, ranked=hits.way == "similar")
     numbers = list(groups)[(page - 1) * PAGE_CLUSTERS : page * PAGE_CLUSTERS]
-    clusters = list(map(Clusters(store).counted, numbers))
-    standings = standings_of(store, clusters)
-    best = {ad.cluster: ad for ad in store.stored_ads(f"number {IN_LIST}", listed(groups[n][0] for n in numbers))}
-    texts = read_texts(store, (ad.text for ad in best.values()))
+    clusters = list(map(Clusters(store).get, numbers))
+    best = {ad.cluster: ad for ad in store.ads.by_number(groups[n][0] for n in numbers)}
+    texts = store.texts.get(ad.text for ad in best.values())
     results = [
-        Result(cluster, standings.get(number), best[number], texts[best[number].text], len(groups[number]))
+        Result(cluster, best[number], texts[best[number].text], len(groups[number]))
         for number, cluster in zip(numbers, clusters, strict=True)
     ]
     return Section(hits, len(groups), results)

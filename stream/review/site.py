@@ -11,9 +11,9 @@ from flask import current_app, g
 
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import Masker
-from adwatch.stream.desk.audit import AuditLog
 from adwatch.stream.desk.search import Hits
-from adwatch.stream.linking.store import Store
+from adwatch.stream.store.audit import AuditLog
+from adwatch.stream.store.store import Store
 
 REMEMBERED_SEARCHES = 200
 # A list refreshes itself every few seconds. The audit log gets one line for this much of that.
@@ -51,7 +51,7 @@ class Site:
     def store(self) -> Store:
         """The request's own connection, which is closed with it."""
         if "store" not in g:
-            g.store = Store.open(self.settings.state, None)
+            g.store = Store(self.settings.state)
         return g.store
 
     def remember(self, found: Found) -> str:

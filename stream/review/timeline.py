@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from math import ceil, log10
 from typing import NamedTuple
 
-from adwatch.stream.desk.case import Case, Post, time_of
-from adwatch.stream.desk.retention import DAY_SECONDS
+from adwatch.stream.desk.case import Case, time_of
+from adwatch.stream.store.ads import Post
+from adwatch.stream.store.records import DAY_SECONDS
 
 SHOWN_PEOPLE = 8
 LANES_OF_A_PERSON = 4
@@ -60,7 +61,10 @@ def draw_timeline(case: Case) -> Timeline:
     days = int((max(times) - start) // DAY_SECONDS) + 1
     span = days * DAY_SECONDS
     steps = {ad.number: int((time - start) / span * STEPS) for ad, time in zip(dated, times, strict=True)}
-    colours = {city.casefold(): colour for colour, city in enumerate(case.cluster.cities()[:COLOURS])}
+    places = case.cluster.summary.places
+    colours = {
+        where: colour for colour, where in enumerate(sorted(places, key=lambda where: -places[where].ads)[:COLOURS])
+    }
 
     shown = len(case.people) if len(case.people) <= SHOWN_PEOPLE + 1 else SHOWN_PEOPLE
     others, nameless = shown, shown + 1
@@ -83,7 +87,7 @@ def draw_timeline(case: Case) -> Timeline:
 def _lanes(ads: Sequence[Post], steps: dict[int, int], colours: dict[str, int]) -> list[Lane]:
     cities: dict[str, list[Post]] = defaultdict(list)
     for ad in ads:
-        cities[(ad.city or "").casefold()].append(ad)
+        cities[ad.where].append(ad)
     places = sorted(cities, key=lambda place: -len(cities[place]))
     kept = places if len(places) <= LANES_OF_A_PERSON else places[: LANES_OF_A_PERSON - 1]
     lanes = [

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from adwatch.schemas.alert import ClusterKind, Level
 from adwatch.schemas.enriched import IdentifierType
 from adwatch.stream.briefs import LINK_KINDS
+from adwatch.stream.clusters.cluster import PLACE, Cluster, Standing
+from adwatch.stream.clusters.summary import Period
 from adwatch.stream.desk.case import time_of
-from adwatch.stream.desk.decisions import MAX_NOTE_CHARACTERS
+from adwatch.stream.desk.decisions import MAX_NOTE_CHARACTERS, stamp_of
+from adwatch.stream.desk.history import VERDICTS
 from adwatch.stream.desk.search import Way
 from adwatch.stream.desk.tokens import token_label
-from adwatch.stream.desk.verdicts import VERDICTS, Standing
-from adwatch.stream.linking.cluster import Cluster
-from adwatch.stream.linking.records import as_time
-from adwatch.stream.linking.summary import Period
 from adwatch.stream.review.marking import mark
+from adwatch.stream.store.records import as_time
 
 LEVELS: dict[Level | None, str] = {"urgent": "Urgent", "lead": "Lead", "notice": "Notice", None: "No alert"}
 KINDS: dict[ClusterKind, str] = {
@@ -33,6 +33,7 @@ CONTACTS: dict[IdentifierType, str] = {
     "url": "Link",
     "handle": "Handle",
     "image": "Image",
+    "account": "Account",
 }
 WAYS: dict[Way, str] = {
     "contact": "With this contact",
@@ -77,28 +78,35 @@ def clip(text: str, most: int, keep_end: bool = False) -> str:
 
 
 def who(cluster: Cluster, most: int = 4) -> str:
-    return some([person[0].title() for person in cluster.people], most) or "No name given"
+    names = [person.name.title() for person in cluster.people()]
+    if unnamed := cluster.unnamed_people:
+        names.append(counted(unnamed, "unnamed person", "unnamed people"))
+    return (
+        some(names or [f"{person.name.title()}?" for person in cluster.people(in_doubt=True)], most) or "No name given"
+    )
 
 
 def news(standing: Standing, cluster: Cluster) -> list[str]:
     """What has changed since a verdict."""
-    changes = []
-    if cluster.level != standing.former_level:
+    seen, summary, changes = standing.seen, cluster.summary, []
+    if cluster.level != seen.level:
         changes.append(f"now {LEVELS[cluster.level].lower()}")
-    if people := [name.title() for name in standing.new_people]:
+    elif cluster.has_new_minor(seen):
+        changes.append("another stated age under 18")
+    if people := [person.spellings[0].title() for person in cluster.new_people(seen, in_doubt_too=True)]:
         changes.append(f"new {'person' if len(people) == 1 else 'people'}: {some(people, 3)}")
     if not changes and not standing.holds:
-        changes.append("merged or alerted again")
-    if cities := standing.new_cities:
+        changes.append("merged with another alerted cluster" if cluster.has_taken_over(seen) else "more people")
+    if cities := [visited.name for where, visited in summary.places.items() if PLACE + where not in seen.facts]:
         changes.append(f"new {'city' if len(cities) == 1 else 'cities'}: {some(cities, 2, '; ')}")
-    if standing.more_ads:
-        changes.append(counted(standing.more_ads, "more ad"))
+    if summary.ads > seen.ads:
+        changes.append(counted(summary.ads - seen.ads, "more ad"))
     return changes
 
 
 FILTERS = {
     function.__name__: function
-    for function in (counted, sentence, day, minute, period, some, clip, who, time_of, token_label)
+    for function in (counted, sentence, day, minute, period, some, clip, who, time_of, token_label, stamp_of)
 }
 GLOBALS = {
     "CONTACTS": CONTACTS,

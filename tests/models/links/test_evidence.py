@@ -1,10 +1,15 @@
+from functools import partial
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adwatch.models.links.evidence import explain, shared_passages
+from adwatch.models.links.evidence import explain as explain_in
+from adwatch.models.links.evidence import shared_passages
 from adwatch.models.links.grams import FAMILIES, read_grams, runs
+from adwatch.models.links.judge import load_judge
 
+explain = partial(explain_in, language=load_judge().language)
 texts = st.lists(st.sampled_from(["the", "Quiet", "suite", "🌹", "!", "\n", "  ", "é", "7"]), max_size=40).map(" ".join)
 
 
@@ -24,7 +29,7 @@ def test_a_style_link_names_wording_and_habits():
 
 
 def test_punctuation_and_masks_alone_are_no_evidence():
-    assert explain("Noor is [AGE] and reads a lot. Call [PHONE]", "Gus rows most days at [AGE]. Text [PHONE]") == ()
+    assert explain("Noor is [AGE] and reads a lot. Call [PHONE]", "Gus rows most days at [AGE]. Text [PHONE]") == []
 
 
 @given(texts, texts)

@@ -12,7 +12,8 @@ from adwatch.models.style.fast import DIMENSIONS, FastModel
 from adwatch.models.style.training.fast import train_fast
 from adwatch.stream.commands.linking import train_links
 from adwatch.stream.commands.pipeline import DEMO_FEED
-from adwatch.stream.linking.store import Store
+from adwatch.stream.desk.decisions import Analyst
+from adwatch.stream.monitor import Monitor
 
 CORPUS = Path(__file__).parents[3] / "models" / "corpus"
 DEMO = DEMO_FEED.read_text().splitlines(keepends=True)
@@ -32,8 +33,8 @@ def other_models(tmp_path):
 def test_reindex_moves_a_store_to_a_new_model_with_its_clusters_and_verdicts(adwatch, other_models, tmp_path):
     state = ("--state", tmp_path / "state")
     adwatch("scan", "-", *state, stdin="".join(DEMO[:12]))
-    with Store.open(state[1], None) as store:
-        store.db.execute("INSERT INTO name_rules VALUES (1, 'noor', 'talia', 1)")
+    with Monitor(state[1]) as monitor:
+        Analyst("ana", monitor.store, monitor.audit).same_person(1, "noor", "talia")
     before = adwatch("clusters", *state).stdout
     assert "adwatch reindex" in adwatch("scan", DEMO_FEED, *state, "--models", other_models, status=1).stderr
 
@@ -46,8 +47,8 @@ def test_reindex_moves_a_store_to_a_new_model_with_its_clusters_and_verdicts(adw
 
 
 def test_a_link_model_of_ones_own_is_trained_and_served(adwatch, tmp_path, monkeypatch):
-    monkeypatch.setattr("adwatch.stream.linking.training.train_fast", partial(train_fast, steps=3))
-    monkeypatch.setattr("adwatch.stream.linking.rehearsal.SMALL_STORES", (60,))
+    monkeypatch.setattr("adwatch.stream.training.links.train_fast", partial(train_fast, steps=3))
+    monkeypatch.setattr("adwatch.stream.training.streams.SMALL_STORES", (4, 4, 4, 60))
     monkeypatch.setattr("adwatch.models.links.training.STEPS", 300)
     assert "3 files or more" in adwatch("train", "links", DEMO_FEED, "--models", tmp_path, status=1).stderr
     train_links([CORPUS / f"feed-{number}.jsonl" for number in (1, 2, 3)], tmp_path)

@@ -4,11 +4,11 @@ import random
 import stat
 
 import pytest
+from adwatch.stream.labels import examples_in_store
 from sklearn.metrics import roc_auc_score
 
 from adwatch.models.risk.phrases import DEFAULT_PHRASES
-from adwatch.stream.labels import examples_in_store
-from tests.stream.desk.bench import ad, bench  # noqa: F401
+from tests.stream.desk.bench import ad
 
 TOPICS = ("tea scone garden book quiet walk poem river", "desk shift driver booking lobby agency rota van")
 
@@ -74,7 +74,7 @@ def test_a_sheet_is_private_masked_and_safe_and_is_read_back(adwatch, tmp_path):
     assert "may hold labels" in adwatch("label", ads, "-o", sheet, status=1).stderr
 
 
-def test_verdicts_are_labels_and_a_sheet_overrules_them(adwatch, bench, tmp_path):  # noqa: F811
+def test_verdicts_are_labels_and_a_sheet_overrules_them(adwatch, bench, tmp_path):
     texts = [f"{TOPICS[at % 2].split()[0]} word{at}" for at in range(16)]
     ads = [ad(f"a{at}", phone=f"212-555-010{at % 2}" if at < 12 else None, text=text) for at, text in enumerate(texts)]
     ads[1].reasons = ["Disguises a phone number"]

@@ -11,15 +11,16 @@ from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import Masker
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd
-from adwatch.stream.desk.audit import AuditLog
+from adwatch.stream.clusters.reading import Clusters
 from adwatch.stream.desk.decisions import Analyst
 from adwatch.stream.desk.erasure import erase
-from adwatch.stream.desk.queue import Filters, alerted_clusters
-from adwatch.stream.desk.scrub import scrub_fully
+from adwatch.stream.desk.retention import expire
 from adwatch.stream.desk.search import Search
-from adwatch.stream.linking.clusters import Clusters
-from adwatch.stream.linking.linker import Linker
-from adwatch.stream.linking.store import Store
+from adwatch.stream.linker import Linker
+from adwatch.stream.store.audit import AuditLog
+from adwatch.stream.store.lists import Filters
+from adwatch.stream.store.scrub import scrub_fully
+from adwatch.stream.store.store import Store
 
 KEY = Key(os.environ["ADWATCH_KEY"])
 MASKER = Masker(KEY)
@@ -51,14 +52,14 @@ class Bench:
         self.start()
 
     def start(self):
-        self.store = Store.open(self.state, KEY.fingerprint, create=True)
+        self.store = Store(self.state, create=True)
+        self.store.check_key(KEY.fingerprint)
         self.store.db.execute("PRAGMA synchronous = OFF")
         self.linker = Linker(self.store)
         self.audit = AuditLog(self.state)
         self.analyst = Analyst("ana", self.store, self.audit)
 
     def stop(self):
-        self.linker.__exit__()
         self.audit.close()
         self.store.close()
 
@@ -69,25 +70,27 @@ class Bench:
     def link(self, *ads, sent=True):
         alerts = self.linker.link(ads)
         if sent:
-            self.store.mark_sent(alerts)
+            self.store.outbox.mark_sent(alerts)
         return alerts
 
     def number(self, id):
-        return self.store.value("SELECT max(number) FROM ads WHERE id = ?", id)
+        return self.store.db.value("SELECT max(number) FROM ads WHERE id = ?", id)
 
     def cluster(self, id):
-        clusters = Clusters(self.store)
-        return clusters.counted(clusters.number_of(self.number(id)))
+        return Clusters(self.store).of_ad(self.number(id))
+
+    def expire(self, keep_days):
+        return expire(self.store, self.audit, "operator", keep_days)
 
     def groups(self):
         """Each cluster as its ads' ids, with spaces between."""
-        rows = self.store.values("SELECT group_concat(DISTINCT id) FROM ads GROUP BY cluster")
+        rows = self.store.db.values("SELECT group_concat(DISTINCT id) FROM ads GROUP BY cluster")
         return sorted(" ".join(sorted(row.split(","))) for row in rows)
 
     def queue(self, **filters):
         """Each listed cluster as the id of its oldest ad."""
-        entries = alerted_clusters(self.store, Filters(**filters)).entries
-        return [self.store.value("SELECT id FROM ads WHERE number = ?", e.cluster.summary.oldest) for e in entries]
+        clusters = map(Clusters(self.store).get, self.store.lists.alerted(Filters(**filters), 50, 0))
+        return [self.store.ads.get(cluster.summary.oldest).id for cluster in clusters]
 
     def find(self, value, *ways):
         found = Search(self.store, MASKER, value).any_way(ways or ("contact", "id", "name", "words", "similar"))

@@ -2,14 +2,15 @@ import threading
 
 import pytest
 
+from adwatch.stream.clusters.reading import Clusters
 from adwatch.stream.desk.decisions import Refused
 from adwatch.stream.desk.history import latest_decisions
-from adwatch.stream.linking.store import Store
+from adwatch.stream.store.store import Store
 from tests.stream.desk.bench import ONE, TEMPLATE, THREE, TWO, ad, files_holding, trio
 
 
 def names(bench, id):
-    return sorted(person[0] for person in bench.cluster(id).people)
+    return sorted(person.name for person in bench.cluster(id).people())
 
 
 @pytest.mark.parametrize("removed", ["a1", "a2", "a3"])
@@ -49,7 +50,7 @@ def test_a_cut_link_is_not_made_again_by_a_new_bridge(bench):
     bench.link(ad("a2", "Mia", ONE), ad("b2", "Zoe", TWO))
     assert bench.groups() == ["a1 a2 b1 b2"]
     bench.analyst.cut_link(bench.number("b1"), bench.number("a1"))
-    assert [alert.change for alert in bench.store.unsent_alerts()] == ["withdrawn"]
+    assert [alert.change for alert in bench.store.outbox.unsent()] == ["withdrawn"]
     bench.link(ad("c", "Mia", f"{ONE} or {TWO}"))
     assert bench.groups() == ["a1 a2 c", "b1 b2"]
 
@@ -57,7 +58,7 @@ def test_a_cut_link_is_not_made_again_by_a_new_bridge(bench):
 def test_a_merge_lasts_through_the_removal_of_the_ad_that_it_hung_on(bench):
     bench.link(*trio(), *trio("b", TWO, "Eve Kim"))
     decision = bench.analyst.merge(bench.number("a2"), bench.cluster("b1").id)
-    assert [alert.change for alert in bench.store.unsent_alerts()] == ["merged"]
+    assert [alert.change for alert in bench.store.outbox.unsent()] == ["merged"]
     bench.analyst.remove_ad(bench.number("a1"))
     assert bench.groups() == ["a1", "a2 a3 b1 b2"]
     bench.analyst.undo(decision)
@@ -104,7 +105,7 @@ def test_a_restored_hub_links_until_that_is_undone(bench):
     [
         (lambda analyst: analyst.remove_ad(4), "only that ad"),
         (lambda analyst: analyst.remove_ad(99), "left the store"),
-        (lambda analyst: analyst.cut_link(1, 4), "no longer linked"),
+        (lambda analyst: analyst.cut_link(1, 4), "already kept apart"),
         (lambda analyst: analyst.merge(1, "nothing"), "No cluster or ad"),
         (lambda analyst: analyst.merge(1, "a2"), "already part"),
         (lambda analyst: analyst.merge(1, "a4"), "Undo it first"),
@@ -129,7 +130,7 @@ def test_a_refused_decision_changes_nothing(bench, decide, message):
 def test_a_contact_in_a_note_is_masked_and_a_date_is_not(bench):
     bench.link(*trio())
     bench.analyst.give_verdict(1, "of_interest", "Tip of 3 March 2026 gave 415 555 0177")
-    assert latest_decisions(bench.store, 1)[0].note == "Tip of 3 March 2026 gave [PHONE]"
+    assert latest_decisions(Clusters(bench.store), 1)[0].note == "Tip of 3 March 2026 gave [PHONE]"
     assert not files_holding(bench.state, "555 0177")
 
 
@@ -138,7 +139,7 @@ def test_a_decision_gets_its_turn_while_another_writer_never_rests(bench):
     writing, done, written = threading.Event(), threading.Event(), []
 
     def write():
-        with Store.open(bench.state, None) as store:
+        with Store(bench.state) as store:
             while not done.is_set():
                 with store.transaction():
                     writing.set()

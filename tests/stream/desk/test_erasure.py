@@ -3,10 +3,11 @@ import random
 import pytest
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.desk import scrub
+from adwatch.stream.clusters.reading import Clusters
 from adwatch.stream.desk.history import latest_decisions
 from adwatch.stream.desk.removal import remove_ads
-from adwatch.stream.linking.store import Store
+from adwatch.stream.store import scrub
+from adwatch.stream.store.store import Store
 from tests.stream.desk.bench import ONE, TEMPLATE, TWO, ad, files_holding, trio
 
 SECRET = "the marzipan gondola waits beneath a tangerine lighthouse"
@@ -32,7 +33,9 @@ def test_the_text_name_and_id_are_in_no_file_while_the_linker_runs_on(bench):
 
     assert files_holding(bench.state, *needles[:-1]) == []
     assert all(name.startswith("audit") for name in files_holding(bench.state, needles[-1]))
-    assert [decision.note for decision in latest_decisions(bench.store, 1)] == ["It says that [erased], oddly"]
+    assert [decision.note for decision in latest_decisions(Clusters(bench.store), 1)] == [
+        "It says that [erased], oddly"
+    ]
     assert bench.queue(status="of_interest") == ["a1"]
     assert bench.find("lavender") == {"words": ["a1"]}
 
@@ -58,7 +61,7 @@ def test_no_copy_of_a_text_is_left_behind_in_a_page_that_it_was_moved_from(bench
 
 
 def test_a_replay_does_not_bring_an_erased_ad_back(bench):
-    versions = [ad("x", "Eve", TWO), ad("x", "Eve", ONE, "Eve, edited")]
+    versions = [ad("x", "Eve", TWO), ad("x", "Eve", ONE, "Eve x, edited")]
     bench.link(*trio(), *versions)
     bench.erase(TWO)
     bench.restart()
@@ -70,24 +73,24 @@ def test_the_linker_forgets_an_erased_text(bench):
     bench.link(ad("x", "Eve", text=f"Eve {TEMPLATE}"))
     bench.erase("x")
     bench.link(ad("y", "Kim", text=f"Kim {TEMPLATE}"))
-    assert (bench.groups(), bench.linker.gauges()["index_size"]) == (["y"], 1)
+    assert (bench.groups(), bench.linker.indexed_texts) == (["y"], 1)
 
 
 def test_clusters_are_worked_out_again(bench):
     bench.link(ad("x", "Lou", f"{ONE} or {TWO}"), *trio(names="Mia Zoe"), ad("b1", "Eve", TWO))
     bench.erase("x")
     assert bench.groups() == ["a1 a2", "b1"]
-    [alert] = bench.store.unsent_alerts()
+    [alert] = bench.store.outbox.unsent()
     assert (alert.change, alert.level, alert.ad_ids) == ("withdrawn", "notice", ["a1", "a2"])
     bench.link(ad("b2", "Kim", TWO))
     assert bench.groups() == ["a1 a2", "b1 b2"]
-    assert bench.store.values("SELECT ads FROM identifiers") == [2, 2]
+    assert bench.store.db.values("SELECT ads FROM identifiers") == [2, 2]
 
 
 def test_an_unsent_alert_is_still_sent_without_the_erased_ad(bench):
     ids = [alert.alert_id for alert in bench.link(*trio(names="Mia Zoe Ivy Eve"), sent=False)]
     bench.erase("a2")
-    alerts = bench.store.unsent_alerts()
+    alerts = bench.store.outbox.unsent()
     assert [alert.alert_id for alert in alerts] == ids
     assert all(alert.ad_ids == ["a1", "a3", "a4"] and len(alert.people) == 3 for alert in alerts)
 
@@ -97,10 +100,10 @@ def test_a_cluster_that_is_erased_whole_leaves_only_its_withdrawal_and_tombstone
     bench.analyst.give_verdict(1, "of_interest", "a note")
     bench.analyst.remove_ad(3)
     bench.erase(ONE)
-    assert [(alert.level, alert.ad_ids) for alert in bench.store.unsent_alerts()] == [(None, [])]
-    tables = bench.store.values("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
-    filled = {table for table in tables if bench.store.value(f"SELECT 1 FROM {table}")}
-    assert filled == {"meta", "outbox", "tombstones", "removed_texts"}
+    assert [(alert.level, alert.ad_ids) for alert in bench.store.outbox.unsent()] == [(None, [])]
+    tables = bench.store.db.values("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
+    filled = {table for table in tables if bench.store.db.value(f"SELECT 1 FROM {table}")}
+    assert filled == {"meta", "outbox", "tombstones", "countries"}
 
 
 def test_a_link_by_text_passes_to_a_repost(bench):
@@ -118,8 +121,8 @@ def test_corrections_outlast_the_ads_that_they_hung_on(bench):
     for id in ("a1", "a2", "b1"):
         bench.erase(id)
     assert bench.groups() == ["a3 a5 b2", "a4"]
-    assert len(bench.cluster("a3").people) == 2
-    assert len(latest_decisions(bench.store, 1)) == 3
+    assert len(bench.cluster("a3").people()) == 2
+    assert len(latest_decisions(Clusters(bench.store), 1)) == 3
 
 
 def test_a_value_that_could_mean_two_things_is_refused(bench):
@@ -138,10 +141,29 @@ def test_a_name_erases_nothing(bench):
 
 def test_a_long_read_is_reported_and_the_next_scrub_finishes(bench):
     bench.link(ad("x", text=SECRET))
-    with Store.open(bench.state, None) as reader, reader.snapshot():
-        reader.value("SELECT 1 FROM ads")
+    with Store(bench.state) as reader, reader.snapshot():
+        reader.db.value("SELECT 1 FROM ads")
         with bench.store.transaction():
-            remove_ads(bench.store, [1])
+            remove_ads(bench.store, bench.store.ads.by_number([1]))
         assert not scrub.scrub(bench.store, patience=0)
     assert scrub.scrub(bench.store, patience=0)
     assert files_holding(bench.state, "marzipan") == []
+
+
+def test_an_erased_ad_stays_out_when_it_comes_with_another_date(bench):
+    bench.link(ad("x", "Eve", TWO), ad(None, "Kim", TWO, "Kim, with no id"))
+    bench.erase(TWO)
+    bench.link(ad("x", "Eve", TWO, day=9), ad(None, "Kim", TWO, "Kim, with no id", day=9))
+    assert bench.groups() == []
+
+
+def test_near_copies_stay_together_when_the_first_of_them_is_erased(bench):
+    bench.link(*(ad(f"a{n}", name, text=f"{name} {TEMPLATE}") for n, name in enumerate(["Mia", "Zoe", "Ava", "Lily"])))
+    bench.erase("a0")
+    assert (bench.groups(), bench.cluster("a1").level, bench.store.outbox.unsent()) == (["a1 a2 a3"], "lead", [])
+
+
+def test_an_ad_that_only_shares_an_id_with_an_erased_one_stays(bench):
+    bench.link(ad("1", "Eve", TWO), ad("1", "Kim", ONE, f"Kim {TEMPLATE}"))
+    bench.erase(TWO)
+    assert bench.find(ONE) == {"contact": ["1"]}

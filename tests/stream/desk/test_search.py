@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.desk import word_index
+from adwatch.stream.store import word_index
 from tests.stream.desk.bench import ONE, TEMPLATE, Bench, ad, files_holding
 
 
@@ -49,7 +49,9 @@ def test_a_value_finds_its_ads(filled, value, expected):
 
 
 def test_an_id_that_was_masked_for_its_contact_is_found_as_written(filled):
-    assert filled.find("call-212-555-0144", "id")["id"] == [filled.store.value("SELECT id FROM ads WHERE number = 4")]
+    assert filled.find("call-212-555-0144", "id")["id"] == [
+        filled.store.db.value("SELECT id FROM ads WHERE number = 4")
+    ]
 
 
 def test_a_pasted_ad_finds_its_wording_and_its_contacts(filled):

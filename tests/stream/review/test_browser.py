@@ -107,7 +107,7 @@ def test_from_the_queue_to_a_verdict_and_back_by_keyboard(desk):
     desk.press("x")
     assert page.url.endswith("level=lead")
     expect(page.locator(".empty")).to_be_visible()
-    assert desk.bench.store.value("SELECT note FROM decisions") == "six is a note, not shortcuts"
+    assert desk.bench.store.db.value("SELECT note FROM decisions") == "six is a note, not shortcuts"
     desk.press("u")
     expect(rows).to_have_text(["Ivy, Mia, Zoe"])
 

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adwatch.stream.desk.case import Text
+from adwatch.stream.desk.decisions import stamp_of
 from adwatch.stream.review.marking import mark
+from adwatch.stream.store.records import Text
 from tests.stream.desk.bench import ONE, TEMPLATE, TWO, ad, trio
 from tests.stream.review.visitor import Visitor
 
@@ -93,7 +94,7 @@ def test_the_queue_says_what_changed_since_the_verdict(bench, visitor):
 
 def test_a_verdict_on_a_page_that_is_out_of_date_says_so(bench, visitor):
     bench.link(*trio())
-    answer = visitor.post("/decide/verdict", ad=1, verdict="spam", raised_by="an earlier alert")
+    answer = visitor.post("/decide/verdict", ad=1, verdict="spam", stamp="an earlier one")
     assert "changed while you read it" in answer.text
 
 
@@ -129,7 +130,7 @@ def test_the_audit_log_has_who_did_what(bench, visitor):
     visitor.get("/")
     visitor.get("/ads/1")
     visitor.post("/export", ad=1, format="csv")
-    visitor.post("/decide/verdict", ad=1, verdict="spam", raised_by=bench.cluster("a1").raised_by)
+    visitor.post("/decide/verdict", ad=1, verdict="spam", stamp=stamp_of(bench.cluster("a1")))
     visitor.post("/decide/undo", decision=1)
     visitor.post("/search", query="Mia")
     id = bench.cluster("a1").id

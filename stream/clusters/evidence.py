@@ -1,0 +1,103 @@
+"""Why a cluster's ads are together: the links that connect its people, and what each rests on."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from adwatch.models.links.evidence import explain
+from adwatch.schemas.alert import Link
+from adwatch.stream.clusters.cluster import Cluster
+from adwatch.stream.clusters.components import components, facts_on
+from adwatch.stream.clusters.reading import Clusters
+from adwatch.stream.clusters.summary import chances_in
+from adwatch.stream.forest import Forest
+from adwatch.stream.matching.boilerplate import without_boilerplate
+from adwatch.stream.store.records import StoredAd, StoredLink
+from adwatch.stream.store.store import Store
+
+# Of a larger cluster, only the ads that tie its names together are read, with its minors and its latest ads.
+MAX_TRACED_ADS = 200
+TRACED_TIES = 40
+TRACED_LATEST = 20
+
+
+def trace(store: Store, cluster: Cluster, also: Collection[int] = ()) -> tuple[dict[int, StoredAd], list[StoredLink]]:
+    """The cluster's ads and links, or in a large cluster a bounded part that reaches its people and the ads `also`."""
+    summary = cluster.summary
+    if summary.versions <= MAX_TRACED_ADS:
+        ads = store.ads.in_clusters([cluster.number])
+    else:
+        numbers = {end for _, tie in summary.strongest_ties()[:TRACED_TIES] for end in (tie.ad, tie.other)}
+        numbers |= {
+            *sorted(summary.minors.values())[-TRACED_LATEST:],
+            *store.ads.numbers_in(cluster.number, TRACED_LATEST),
+        }
+        numbers |= {end for link in store.links.touching(also)[:MAX_TRACED_ADS] for end in link[:2]}
+        ads = [ad for ad in store.ads.by_number({*numbers, *also}) if ad.cluster == cluster.number]
+    links = [link for part in components(facts_on(store, ads)).parts for link in part.links]
+    return {ad.number: ad for ad in ads}, links
+
+
+def publish_links(clusters: Clusters, links: Sequence[StoredLink], ads: Mapping[int, StoredAd]) -> list[Link]:
+    """The links as users see them: by ad id, with their evidence."""
+    store, language = clusters.store, clusters.judge.language
+    texts = store.texts.get(ads[number].text for link in links if not link.token for number in link[:2])
+    own = dict(zip(texts, without_boilerplate(store, [text.body for text in texts.values()], language), strict=True))
+    published = []
+    for link in links:
+        earlier, later = (ads[number] for number in sorted(link[:2]))
+        if link.kind == "edit" or earlier.origin == later.origin:
+            continue
+        if link.token:
+            evidence = ["the same text"] if link.kind == "template" else []
+        else:
+            evidence = explain(own[earlier.text], own[later.text], language)
+            if link.kind == "template" and not any(line.startswith("passage") for line in evidence):
+                # A vendor's own template is boilerplate too, once it has come under many contacts.
+                evidence = explain(texts[earlier.text].body, texts[later.text].body, language)
+        published.append(Link(link.kind, (earlier.id, later.id), round(link.strength, 3), evidence))
+    return published
+
+
+def connecting_links(cluster: Cluster, ads: dict[int, StoredAd], links: Sequence[StoredLink]) -> list[StoredLink]:
+    """The strongest tree of links that reaches an ad of every person, and at least two different ads."""
+    people = cluster.counted
+    person_of = {name: person.spellings[0] for person in people for name in person.spellings}
+    offered = {
+        number: {person_of[name] for name in chances_in(ads[number]) if name in person_of} for number in sorted(ads)
+    }
+    forest, tree = Forest[int](), []
+    reached = dict(offered)
+    core = offered
+    # Among equals, a contact says more to a reader than a text does.
+    for link in sorted(links, key=lambda link: (-min(link.strength, 0.99), link.kind == "template", link[:3])):
+        one, other = forest.root(link.ad), forest.root(link.other)
+        if one == other:
+            continue
+        forest.join(one, other)
+        tree.append(link)
+        root = min(one, other)
+        reached[root] = reached[one] | reached[other]
+        if len(reached[root]) == len(people) and ads[link.ad].text != ads[link.other].text:
+            core = {number: own for number, own in offered.items() if forest.root(number) == root}
+            break
+    ends = set({person: number for number, own in reversed(core.items()) for person in own}.values())
+    if len(ends) < 2 and tree:
+        ends |= {tree[-1].ad, tree[-1].other}
+    return sorted(_prune(tree, ends))
+
+
+def _prune(tree: Sequence[StoredLink], ends: Collection[int]) -> set[StoredLink]:
+    """The tree without the branches that lead to none of `ends`."""
+    touching = defaultdict(set)
+    for link in tree:
+        touching[link.ad].add(link)
+        touching[link.other].add(link)
+    leaves = list(touching)
+    while leaves:
+        leaf = leaves.pop()
+        if len(touching[leaf]) == 1 and leaf not in ends:
+            link = touching[leaf].pop()
+            neighbour = link.ad + link.other - leaf
+            touching[neighbour].discard(link)
+            leaves.append(neighbour)
+    return set().union(*touching.values())

@@ -1,0 +1,50 @@
+"""Reads clusters from the store, for one transaction or snapshot."""
+
+from functools import cached_property
+
+from adwatch.models.links.judge import Judge
+from adwatch.stream.clusters.cluster import Cluster, decode_cluster
+from adwatch.stream.clusters.people import Corrections, count_people
+from adwatch.stream.clusters.summary import Summary
+from adwatch.stream.store.models import judge_of
+from adwatch.stream.store.store import Store
+
+
+class Clusters:
+    def __init__(self, store: Store, judge: Judge | None = None) -> None:
+        self.store = store
+        self.judge = judge or judge_of(store)
+        self.loaded: dict[int, Cluster] = {}
+
+    def get(self, number: int) -> Cluster:
+        if number not in self.loaded:
+            if state := self.store.clusters.state(number):
+                self.loaded[number] = decode_cluster(state)
+            else:
+                self.loaded[number] = self.count(Cluster(number, Summary.of_all(self.store.ads.in_clusters([number]))))
+        return self.loaded[number]
+
+    def of_ad(self, ad: int) -> Cluster | None:
+        number = self.store.ads.cluster_of(ad)
+        return self.get(number) if number else None
+
+    def count(self, cluster: Cluster) -> Cluster:
+        cluster.headcount = count_people(cluster.summary, self.corrections(cluster), self.judge)
+        return cluster
+
+    def corrections(self, cluster: Cluster) -> Corrections:
+        same = [(one.subject or "", one.other or "") for one in cluster.decisions if one.kind == "same_person"]
+        return Corrections(self.no_names, same, self.hubs)
+
+    def forget_corrections(self) -> None:
+        """Has them read again."""
+        for name in ("no_names", "hubs"):
+            self.__dict__.pop(name, None)
+
+    @cached_property
+    def no_names(self) -> set[str]:
+        return {decision.subject or "" for decision in self.store.decisions.of_kind("no_name")}
+
+    @cached_property
+    def hubs(self) -> set[str]:
+        return self.store.identifiers.hubs()

@@ -1,0 +1,90 @@
+"""The second stage: enriched ads become facts, and facts become clusters and alerts.
+
+Each ad is decided from the ads before it, and earlier decisions are reviewed at set counts of ads.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from adwatch.models.links.judge import JOINING
+from adwatch.models.links.sketch import sketch
+from adwatch.models.style.encoder import load_encoder
+from adwatch.schemas.alert import Alert
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.clusters.reconcile import Reconciler
+from adwatch.stream.intake import Arrival, take_in
+from adwatch.stream.matching.boilerplate import distinctive_texts
+from adwatch.stream.matching.hubs import find_hubs
+from adwatch.stream.matching.schedule import next_review
+from adwatch.stream.matching.shared import register
+from adwatch.stream.matching.sketching import adopt_models
+from adwatch.stream.matching.texts import TextLinker
+from adwatch.stream.store.models import judge_of
+from adwatch.stream.store.store import Store
+
+
+class Linker:
+    """Whoever makes one holds the store's linking lock, since each has an index of its own."""
+
+    def __init__(self, store: Store, models: Path | None = None) -> None:
+        self.store = store
+        self.links_made: Counter[str] = Counter()
+        self._encoder = load_encoder(models)
+        with store.transaction():
+            adopt_models(store, models, self._encoder)
+            self._texts: TextLinker | None = self._load()
+
+    def link(self, ads: Sequence[EnrichedAd], positions: Mapping[str, int] | None = None) -> list[Alert]:
+        """Commits the ads with their links, their alerts and the positions of their sources, or nothing at all."""
+        store = self.store
+        with store.transaction():
+            # Memory is behind the store once texts have been removed, and ahead of it after a failure.
+            texts, self._texts = self._texts if self._texts and self._texts.is_current() else self._load(), None
+            clusters = Reconciler(store, texts.judge, by_arrivals=True)
+            for run in take_in(store, ads):
+                self._link_run(run, texts, clusters)
+                if (last := run[-1].stored.number) == next_review(last - 1):
+                    self._review(texts, clusters)
+            clusters.save()
+            for name, position in (positions or {}).items():
+                store.set_position(name, position)
+        self._texts = texts
+        return clusters.alerts
+
+    def _link_run(self, run: Sequence[Arrival], texts: TextLinker, clusters: Reconciler) -> None:
+        store, by_text = self.store, defaultdict(list)
+        if originals := [new for new in run if new.stored.original]:
+            sketches = sketch([new.ad for new in originals], self._encoder)
+            for link in texts.add(np.array([new.stored.text for new in originals]), sketches):
+                by_text[link.ad].append(link)
+        reposted = [new.stored.text for new in run if not new.stored.original]
+        distinctive = distinctive_texts(store, reposted, texts.judge.language)
+        for _, ad, replaces in run:
+            shared, disturbed = register(store, ad, replaces, distinctive)
+            if scored := by_text.get(ad.number, []):
+                store.links.put(scored)
+            links = [*shared, *scored]
+            self.links_made.update(link.kind for link in links if link.strength >= JOINING and link.kind != "edit")
+            clusters.reconcile(store.ads.clusters_of(disturbed) if disturbed else (), links, arrived=ad)
+
+    def _review(self, texts: TextLinker, clusters: Reconciler) -> None:
+        """Learns from the latest texts, sets hubs aside, and judges the links again that may have changed by that."""
+        due = texts.in_question(texts.learn())
+        carriers = find_hubs(self.store, self._encoder)
+        judge_again(texts, clusters, due | self.store.ads.texts_of(carriers), self.store.ads.clusters_of(carriers))
+
+    def _load(self) -> TextLinker:
+        return TextLinker(self.store, judge_of(self.store))
+
+    @property
+    def indexed_texts(self) -> int:
+        return len(self._texts.index) if self._texts else 0
+
+
+def judge_again(texts: TextLinker, clusters: Reconciler, numbers: Collection[int], disturbed: set[int]) -> None:
+    """Replaces the links of these texts, and reconciles what that touches together with the clusters `disturbed`."""
+    gained, lost = texts.judge_again(numbers)
+    clusters.reconcile(disturbed | clusters.store.ads.clusters_of(link.ad for link in lost), gained)

@@ -1,0 +1,145 @@
+"""Links by text: keeps the matcher in step with the store, and has the link model score what it finds."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from adwatch.models.links.grams import PASSAGE
+from adwatch.models.links.judge import DOUBTFUL, JOINING, Judge
+from adwatch.models.links.rarity import OWNERS, WRITERS
+from adwatch.models.links.sketch import Sketches, hash_of
+from adwatch.models.words import Positions
+from adwatch.stream.matching.boilerplate import BOILERPLATE_POSTERS
+from adwatch.stream.matching.index import signs_of
+from adwatch.stream.matching.index_file import IndexFile
+from adwatch.stream.matching.matcher import Matcher, Matches
+from adwatch.stream.matching.memory import TextMemory
+from adwatch.stream.matching.schedule import due_texts
+from adwatch.stream.matching.window import Window
+from adwatch.stream.store.models import embedding_of
+from adwatch.stream.store.records import StoredLink
+from adwatch.stream.store.store import Store
+
+# The share of the shorter text that is copied, from which a link is a template and no longer style.
+TEMPLATE_SHARE = 0.25
+# No text is as sure as a shared phone.
+MOST_STRENGTH = 0.98
+# A link is kept from this chance up, since it may be judged higher when more is known.
+LEAST_STRENGTH = 0.2
+# A new score that is this near the old one, and means the same, is not worth rebuilding a cluster for.
+SAME_STRENGTH = 0.03
+MATCHED_AT_ONCE = 256
+
+
+class Rejudged(NamedTuple):
+    """Links that are new or stronger, and joining links that are weaker or gone."""
+
+    gained: list[StoredLink]
+    lost: list[StoredLink]
+
+
+class TextLinker:
+    """Use it inside a transaction. After one that failed it is ahead of the store, and must be made again."""
+
+    def __init__(self, store: Store, judge: Judge) -> None:
+        self.store, self.judge = store, judge
+        embedding = embedding_of(store)
+        assert embedding is not None
+        self.memory = TextMemory(embedding.dimensions, embedding.scale, store.texts.sketches)
+        self._removals = store.setting("removals")
+        self._file = IndexFile(store)
+        self.index = self._file.load()
+        for numbers, sketches in store.texts.sketches(np.arange(self.index.first_recent, self._last + 1)):
+            self.index.add(numbers, signs_of(sketches.vectors))
+        if self.index.compact():
+            self._file.save(self.index)
+        self.window = Window(self.memory, judge.language, store.setting("counted"), self._last)
+        self._matcher = Matcher(self.memory, self.index, self.window)
+
+    @property
+    def _last(self) -> int:
+        return self.store.setting("sketched")
+
+    def is_current(self) -> bool:
+        """Whether no text has left the store since it was made."""
+        return self._removals == self.store.setting("removals")
+
+    def add(self, numbers: Positions, sketches: Sketches) -> list[StoredLink]:
+        """Takes in new texts. Returns their links, for the caller to store as it comes to each ad."""
+        self._prepare()
+        matches = self._matcher.match_new(numbers, sketches)
+        self.store.texts.put_sketches(numbers, self.memory.sketches(numbers))
+        self.store.set("sketched", int(numbers[-1]))
+        return list(self._score(matches).values())
+
+    def _prepare(self) -> None:
+        self.memory.trim()
+        self.window.hubs = set(map(hash_of, self.store.identifiers.hubs()))
+
+    def learn(self) -> set[int]:
+        """Counts the wording of the texts since the last call. Returns the texts whose links are due to be judged
+        again: those of a certain age, and those that touch a poster who has posted since."""
+        before, last = self.window.counted, self._last
+        numbers = np.arange(before + 1, last + 1)
+        self.window.advance(last)
+        self.store.set("counted", last)
+        passages = self.memory.grams(numbers)[PASSAGE]
+        counts, _ = self.window.rarity.counts(passages)
+        common = np.maximum(counts[:, OWNERS], counts[:, WRITERS]) >= BOILERPLATE_POSTERS
+        self.store.texts.add_boilerplate(np.unique(passages[common]))
+        if self.index.compact():
+            self._file.save(self.index, only_if_stale=True)
+        self._prepare()
+        posters = {
+            text
+            for number, contacts in zip(numbers.tolist(), self.memory.traits(numbers)["contacts"].tolist(), strict=True)
+            if contacts[0]
+            for text in self.window.poster_texts(number, contacts, last)
+        }
+        return {*due_texts(before, last), *posters, *self.store.links.texts_linking_to(posters)}
+
+    def in_question(self, texts: Collection[int]) -> set[int]:
+        """Those of the texts that have a link on which something may turn: one between two posters."""
+        pairs = np.array(list(self.store.links.by_text(texts)), np.intp).reshape(-1, 2)
+        return set(pairs[~self._matcher.one_poster(pairs[:, 0], pairs[:, 1]), 0].tolist())
+
+    def judge_again(self, texts: Iterable[int]) -> Rejudged:
+        """Matches stored texts with all that is now known, and replaces their links to earlier ones."""
+        self._prepare()
+        links, rejudged = self.store.links, Rejudged([], [])
+        numbers = np.array(sorted(self.store.ads.originals(texts)), np.intp)
+        for start in range(0, len(numbers), MATCHED_AT_ONCE):
+            part = numbers[start : start + MATCHED_AT_ONCE]
+            before = links.by_text(part.tolist())
+            after = self._score(self._matcher.match_again(part, before, self._last))
+            self.store.texts.put_traits(part, self.memory.traits(part))
+            changes = [(before.get(pair), after.get(pair)) for pair in sorted(before.keys() | after.keys())]
+            changes = [(old, new) for old, new in changes if not (old and new and _means_the_same(old, new))]
+            links.delete(old for old, _ in changes if old)
+            links.put(new for _, new in changes if new)
+            for old, new in changes:
+                if old and old.strength >= JOINING and not (new and new.kind == old.kind and new > old):
+                    rejudged.lost.append(old)
+                if new:
+                    rejudged.gained.append(new)
+            self.memory.trim()
+        return rejudged
+
+    def _score(self, matches: Matches) -> dict[tuple[int, int], StoredLink]:
+        chances = np.minimum(self.judge.chances(matches.evidence), MOST_STRENGTH)
+        kept = chances >= LEAST_STRENGTH
+        copied = matches.evidence["copied share"] >= TEMPLATE_SHARE
+        texts, others, chances, copies = (
+            c[kept].tolist() for c in (matches.texts, matches.candidates, chances, copied)
+        )
+        ads = self.store.ads.originals({*texts, *others})
+        return {
+            (text, other): StoredLink(ads[text], ads[other], "template" if is_copy else "style", chance)
+            for text, other, chance, is_copy in zip(texts, others, chances, copies, strict=True)
+        }
+
+
+def _means_the_same(old: StoredLink, new: StoredLink) -> bool:
+    same_side = all((old.strength >= bar) == (new.strength >= bar) for bar in (DOUBTFUL, JOINING))
+    return same_side and abs(old.strength - new.strength) < SAME_STRENGTH

@@ -1,0 +1,153 @@
+"""The monitor: ads in, alerts out. The command, the link worker and the library all drive this."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from adwatch.models.masking.key import Key
+from adwatch.models.masking.masker import Masker
+from adwatch.schemas.ad import Ad
+from adwatch.schemas.alert import Alert
+from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.clusters.listing import ListedCluster, list_clusters
+from adwatch.stream.desk.results import FoundCluster, found_clusters
+from adwatch.stream.desk.search import Search, Way
+from adwatch.stream.keys import load_key
+from adwatch.stream.store.audit import AuditLog, operator
+from adwatch.stream.store.store import Store
+from adwatch.stream.upgrade import open_store, with_present_masking
+
+if TYPE_CHECKING:
+    from adwatch.stream.desk.erasure import By, Erased
+    from adwatch.stream.enrich import Enricher
+    from adwatch.stream.linker import Linker
+
+
+class Monitor:
+    """Links ads into the store in the folder `state`, or with none into a temporary one. Use it with `with`.
+
+    `models` is a folder of trained models, and `region` the country of an ad that shows none. The key comes from
+    ADWATCH_KEY or the key file. Any number of monitors may read one store, and one at a time may process ads.
+    """
+
+    def __init__(
+        self,
+        state: str | os.PathLike[str] | None = None,
+        *,
+        models: str | os.PathLike[str] | None = None,
+        region: str = "US",
+        key: Key | None = None,
+        create: bool = True,
+    ) -> None:
+        folder = None if state is None else Path(state)
+        self._models, self._region = None if models is None else Path(models), region
+        self._given_key = key or (load_key(create=True) if create and not Store.exists(folder) else None)
+        self._closing, self._linking = ExitStack(), False
+        self.store = self._closing.enter_context(open_store(folder, self._given_key, create))
+
+    def process(self, ads: Iterable[Mapping[str, Any] | Ad]) -> list[Alert]:
+        """Masks, analyses, links and stores the ads. Returns every alert that has not been delivered yet, in order."""
+        from adwatch.stream.files import batches_of
+
+        for batch in batches_of(ads):
+            self.link(self._enricher.enrich(batch))
+        self.store.outbox.mark_sent(alerts := self.store.outbox.unsent())
+        return alerts
+
+    def link(self, ads: Sequence[EnrichedAd], positions: Mapping[str, int] | None = None) -> list[Alert]:
+        """Links ads that are enriched already, in one transaction. Their alerts also wait in the store's outbox."""
+        for fingerprint in {ad.key_fingerprint for ad in ads}:
+            if isinstance(fingerprint, str):
+                self.store.check_key(fingerprint)
+        return self.linker.link(with_present_masking(ads, lambda: self._masker), positions)
+
+    def clusters(self, since: datetime | None = None) -> list[ListedCluster]:
+        """Every cluster that has two ads or an alert, the most pressing first. With `since`, only those that have
+        gained an ad from then on."""
+        with self.store.snapshot():
+            return list(list_clusters(self.store, since))
+
+    def lookup(self, value: str, by: Way | None = None) -> list[FoundCluster]:
+        """The clusters and lone ads with a contact in any spelling, an id or a name, or that match one way `by`."""
+        search = self.search(value)
+        found = search.only(by) if by else search.any_way(("contact", "id", "name"))
+        ads, ways = {ad for hits in found for ad in hits.ads}, ",".join(hits.way for hits in found)
+        self.audit.record(operator(), "search", ways or None, ads=len(ads), tokens=search.tokens())
+        with self.store.snapshot():
+            return list(found_clusters(self.store, found))
+
+    def erase(self, value: str, by: "By | None" = None, rewrite: bool = True) -> "Erased":
+        """Removes the ads that have a contact or an id, for good. `rewrite` leaves no scrap of them in the file."""
+        from adwatch.stream.desk.erasure import erase
+        from adwatch.stream.store.scrub import scrub_fully
+
+        erased = erase(self.store, self.audit, operator(), self.search(value), by)
+        # Also when nothing matched, so that running it again finishes an erasure that was cut short.
+        scrub_fully(self.store, rewrite)
+        return erased
+
+    def expire(self, keep_days: float, rewrite: bool = True) -> int:
+        """Removes the ads that arrived over `keep_days` ago, except in clusters of interest. Returns how many."""
+        from adwatch.stream.desk.retention import expire
+        from adwatch.stream.store.scrub import scrub_fully
+
+        removed = expire(self.store, self.audit, operator(), keep_days)
+        scrub_fully(self.store, rewrite)
+        return removed
+
+    def reindex(self, advance: Callable[[int], object] = int) -> None:
+        """Brings the stored ads up to this monitor's models."""
+        from adwatch.stream.reindex import reindex
+
+        self._take_linking_lock()
+        self.__dict__.pop("linker", None)
+        reindex(self.store, self._models, advance)
+
+    def search(self, value: str) -> Search:
+        return Search(self.store, self._masker, value)
+
+    def close(self) -> None:
+        self._closing.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @cached_property
+    def key(self) -> Key:
+        key = self._given_key or load_key(create=False)
+        self.store.check_key(key.fingerprint)
+        return key
+
+    @cached_property
+    def linker(self) -> "Linker":
+        from adwatch.stream.linker import Linker
+
+        self._take_linking_lock()
+        return Linker(self.store, self._models)
+
+    @cached_property
+    def audit(self) -> AuditLog:
+        self._closing.callback((audit := AuditLog(self.store.folder)).close)
+        return audit
+
+    def _take_linking_lock(self) -> None:
+        if not self._linking:
+            self._closing.enter_context(self.store.linking_lock())
+            self._linking = True
+
+    @cached_property
+    def _masker(self) -> Masker:
+        return Masker(self.key, self._region)
+
+    @cached_property
+    def _enricher(self) -> "Enricher":
+        from adwatch.stream.enrich import Enricher
+
+        return Enricher(self.key, self._region, self._models)

@@ -1,1 +1,0 @@
-from tests.stream.desk.bench import bench  # noqa: F401
