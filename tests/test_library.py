@@ -17,7 +17,9 @@ def monitor(tmp_path_factory):
 
 def test_the_library_gives_the_alerts_of_the_command(monitor, adwatch):
     printed = [json.loads(line) for line in adwatch("scan", DEMO_FEED).stdout.splitlines()]
-    assert [(one.alert_id, one.ad_ids) for one in monitor.alerts] == [(one["alert_id"], one["ad_ids"]) for one in printed]
+    assert [(one.alert_id, one.ad_ids) for one in monitor.alerts] == [
+        (one["alert_id"], one["ad_ids"]) for one in printed
+    ]
     assert monitor.process(library.read(DEMO_FEED)) == []
 
 

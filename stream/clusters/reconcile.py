@@ -119,7 +119,9 @@ class Reconciler(Clusters):
             self._add_up(groups[root], links_of[root], arrived.number if arrived else 0)
         return True
 
-    def _add_up(self, group: Sequence[Cluster], links: Iterable[tuple[StoredLink, StoredAd, StoredAd]], newest: int) -> None:
+    def _add_up(
+        self, group: Sequence[Cluster], links: Iterable[tuple[StoredLink, StoredAd, StoredAd]], newest: int
+    ) -> None:
         largest, *others = group
         ids = [id for cluster in group for id in cluster.ids]
         # A lone ad may hold the id of a cluster that it was once in.

@@ -101,7 +101,9 @@ def _audited(store: Store, shared: Shared) -> list[StoredAd]:
         copies = store.ads.by_number(store.identifiers.latest_carriers(shared.token, AUDITED_TEXTS))
         tokens = {one.token for ad in copies for one in ad.findings.identifiers if is_contact(one)}
         others = store.ads.by_number(ad for token in tokens for ad in store.identifiers.latest_carriers(token, 4))
-        others += store.ads.all_versions(ad.number for ad in copies) + store.ads.current_with_ids(ad.id for ad in copies)
+        others += store.ads.all_versions(ad.number for ad in copies) + store.ads.current_with_ids(
+            ad.id for ad in copies
+        )
         ads = [ad for ad in others if ad.text != copies[0].text]
     else:
         numbers = store.identifiers.latest_carriers(shared.token, AUDITED_ADS)

@@ -102,7 +102,8 @@ class Format1:
     def linking_texts(self) -> set[int]:
         """The texts whose reposts were linked."""
         query = """
-            SELECT text FROM old_links JOIN old_ads ON number = ad WHERE exact AND kind = 'template' AND NOT under_18"""
+            SELECT text FROM old_links JOIN old_ads ON number = ad
+            WHERE exact AND kind = 'template' AND NOT under_18"""
         return set(self._db.values(query))
 
     def links_in(self, cluster: int) -> list[StoredLink]:

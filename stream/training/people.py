@@ -31,6 +31,8 @@ Cases = Iterator[tuple[Signs, bool]]
 # With fewer cases of either outcome, the shipped weights stay.
 FEWEST_CASES = 15
 MOST_ADS = 12
+# Set by judgement: invented groups give each person an age of their own, and real ones often give all the same.
+GROUPS_PER_ONE_AGE = 4
 
 
 def fit(cases: Iterable[tuple[Signs, bool]]) -> Weights | None:
@@ -47,7 +49,9 @@ def pairs_of_names(file: Labelled, people: People) -> Cases:
         for run in take_in(store, [ad for ad, _ in file]):
             for new in run:
                 ads_of[vendor_of[new.ad.version]].append(new.stored)
-    for vendor, ads in ads_of.items():
+    for turn, (vendor, ads) in enumerate(ads_of.items()):
+        if people.get(vendor, 0) > 1 and turn % GROUPS_PER_ONE_AGE == 0:
+            ads = [replace(ad, findings=replace(ad.findings, ages=["one"] * bool(ad.findings.ages))) for ad in ads]
         # A monitor sees a vendor ad by ad, and some feeds give no dates.
         for known in (ads[:count] for count in range(2, min(len(ads), MOST_ADS) + 1) if people.get(vendor)):
             for summary in Summary.of_all(known), Summary.of_all(replace(ad, posted_at=None) for ad in known):

@@ -124,7 +124,9 @@ def _with_a_template(stream: Labelled, rng: random.Random, copies: int) -> Label
     ad, vendor = max(rng.sample(stream, min(len(stream), 4)), key=lambda labelled: len(labelled[0].text))
     stream, reachable = list(stream), rng.random() < 0.6
     title = ad.title if rng.random() < 0.5 else ""
-    words = " ".join([ad.text, *(other.text for other, _ in rng.choices(stream, k=rng.choice([0, 0, 1])))]).split(" ")[:90]
+    words = " ".join([ad.text, *(other.text for other, _ in rng.choices(stream, k=rng.choice([0, 0, 1])))]).split(" ")[
+        :90
+    ]
     places = rng.sample(range(len(words)), min(len(words) // 10, rng.randint(0, 3)))
     name_place, is_named = rng.randrange(min(len(words), 5)), rng.random() < 0.8
     for number in range(copies):
@@ -140,5 +142,7 @@ def _with_a_template(stream: Labelled, rng: random.Random, copies: int) -> Label
             posted_at=other.posted_at,
         )
         stream.insert(rng.randrange(len(stream) + 1), (copy, f"{vendor} again"))
-    lenders = {vendor} | {own for other, own in stream if own != f"{vendor} again" and other.text[:40] in " ".join(words)}
+    lenders = {vendor} | {
+        own for other, own in stream if own != f"{vendor} again" and other.text[:40] in " ".join(words)
+    }
     return [labelled for labelled in stream if labelled[1] not in lenders]

@@ -37,7 +37,10 @@ def monitor(state):
 
 
 def as_released(monitor):
-    rows = [{field: cluster[field] for field in ("cluster_id", "ad_ids", "level", "names")} for cluster in monitor.clusters()]
+    rows = [
+        {field: cluster[field] for field in ("cluster_id", "ad_ids", "level", "names")}
+        for cluster in monitor.clusters()
+    ]
     return sorted(rows, key=str) == sorted(EXPECTED["clusters"], key=str)
 
 

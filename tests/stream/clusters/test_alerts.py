@@ -164,8 +164,8 @@ def test_spam_and_lone_posters_rank_below_a_group(linker, store, ad):
 
 def test_a_weak_needed_link_lowers_priority(linker, ad):
     [by_phone] = linker.link([ad("mia", phone="p"), ad("zoe", phone="p")])
-    [by_image] = linker.link([ad("ivy", image="i"), ad("uma", image="i")])
-    assert by_image.priority < by_phone.priority
+    [by_page] = linker.link([ad("ivy", url="u"), ad("uma", url="u")])
+    assert by_page.priority < by_phone.priority
 
 
 def test_towns_of_one_county_are_no_mass_posting(linker, ad):

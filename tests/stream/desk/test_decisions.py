@@ -46,7 +46,7 @@ def test_removing_a_bridge_leaves_it_out_of_both_sides(bench):
 
 
 def test_a_cut_link_is_not_made_again_by_a_new_bridge(bench):
-    bench.link(ad("a1", "Mia", ONE, image_hashes=("9f8e",)), ad("b1", "Zoe", TWO, image_hashes=("9f8e",)))
+    bench.link(ad("a1", "Mia", ONE, email="a@example.com"), ad("b1", "Zoe", TWO, email="a@example.com"))
     bench.link(ad("a2", "Mia", ONE), ad("b2", "Zoe", TWO))
     assert bench.groups() == ["a1 a2 b1 b2"]
     bench.analyst.cut_link(bench.number("b1"), bench.number("a1"))

@@ -15,8 +15,13 @@ FOOTER = "\nThis ad was checked by the Lantern Listings team. Report anything th
 NAMES = ["mia", "zoe", "ivy", "uma", "eve", "ada", "joy"]
 
 
+def name_of(number):
+    """A name that is no spelling of any other."""
+    return "".join(f"{'bdflmnrstv'[int(digit)]}o" for digit in f"{number:03}")
+
+
 def strangers(ad, count, **fields):
-    return [ad(NAMES[number % len(NAMES)], **fields) for number in range(count)]
+    return [ad(name_of(number), **fields) for number in range(count)]
 
 
 @pytest.mark.parametrize("kind", ["phone", "email", "url", "handle", "image", "account"])
@@ -137,13 +142,13 @@ def test_an_urgent_ad_does_not_join_a_stranger_whose_few_words_read_the_same_onc
 def test_a_notice_in_place_of_removed_ads_joins_no_strangers_for_good(linker, store, ad, tie):
     notice = "This listing has been removed by its author or has expired. Please browse our other listings."
     for n in range(100):
-        linker.link([ad(NAMES[n % len(NAMES)], **{tie: f"own{n}"}), ad(text=notice, **{tie: f"own{n}"})])
+        linker.link([ad(name_of(n), **{tie: f"own{n}"}), ad(text=notice, **{tie: f"own{n}"})])
     assert {(cluster["ad_count"], cluster["level"]) for cluster in list_clusters(store)} <= {(2, None)}
 
 
 def test_one_vendors_text_goes_on_linking_its_many_phones(linker, groups, ad):
     stock = ad().text
-    ads = [ad(text=text, phone=f"p{n}") for n in range(70) for text in (stock, TEMPLATE.format(n, ad().text[:40]))]
+    ads = [ad(text=text, phone=f"p{n}") for n in range(70) for text in (stock, TEMPLATE.format(n, "warmest laugh"))]
     linker.link(ads)
     assert groups() == [[one.id for one in ads]]
 
@@ -197,7 +202,7 @@ def in_a_form(rng, words):
 
 def test_strangers_in_a_sites_form_stay_apart_and_a_group_in_it_is_found(linker, store, ad):
     rng = random.Random(0)
-    ads = [ad(NAMES[n % 7], text=in_a_form(rng, ad().text[:50]), phone=f"own{n}", source="site") for n in range(400)]
+    ads = [ad(name_of(n), text=in_a_form(rng, ad().text[:50]), phone=f"own{n}", source="site") for n in range(400)]
     for place, name in ((150, "mia"), (220, "zoe"), (300, "ivy")):
         text = in_a_form(rng, TEMPLATE.format(name, "warmest laugh"))
         ads.insert(place, ad(name, id=name, text=text, phone=name, source="site"))
@@ -210,5 +215,5 @@ def test_an_early_link_is_withdrawn_when_its_wording_turns_out_to_be_the_sites(l
     draft = TEMPLATE.format("here", "sweetest smile")
     linker.link([ad(name, text=f"{draft} {name}", phone=name) for name in NAMES[:2]])
     assert groups() == [["a1", "a2"]]
-    linker.link([ad(NAMES[n % 7], text=f"{draft} {ad().text[:90]}", phone=f"own{n // 2}") for n in range(300)])
+    linker.link([ad(name_of(n // 2), text=f"{draft} {ad().text[:90]}", phone=f"own{n // 2}") for n in range(300)])
     assert max(map(len, groups())) == 2

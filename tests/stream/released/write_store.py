@@ -17,7 +17,12 @@ sys.path.insert(0, ".")
 
 MORE = [
     # A number that 0.1.0 left in the text, and columns that it dropped.
-    {"id": "es-1", "text": "Piso tranquilo junto al parque, 612 555 014", "city": "Madrid", "url": "https://a.example/1"},
+    {
+        "id": "es-1",
+        "text": "Piso tranquilo junto al parque, 612 555 014",
+        "city": "Madrid",
+        "url": "https://a.example/1",
+    },
     {"id": "es-2", "text": "Cenas y paseos entre semana. 612555014", "city": "Madrid", "country": "ES"},
     {"id": "gone", "text": "Marzipan evenings. 415-555-0177", "account": "someone", "created_at": "2026-03-01"},
     # A phone that was silent for years.
@@ -34,13 +39,14 @@ QUEUED = [{"id": "queued", "text": "Hi, I'm Delphine. Call the desk on 614-555-0
 
 def main():
     import msgspec
-    from models.masking.key import Key
     from schemas.parsing import parse_ad
     from stream.desk.audit import AuditLog
-    from stream.desk.decisions import Analyst
-    from stream.enrich import Enricher
     from stream.linking.linker import Linker
     from stream.linking.store import Store
+
+    from models.masking.key import Key
+    from stream.desk.decisions import Analyst
+    from stream.enrich import Enricher
 
     key, state = Key(os.environ["ADWATCH_KEY"]), Path(tempfile.mkdtemp(), "state")
 

@@ -28,7 +28,7 @@ def test_the_cluster_page_highlights_names_and_passages_and_folds_reposts(bench,
     for expected in ("a lead, not a finding", "Same phone", "Posted 2 times", '<span class="name">Zoe</span>'):
         assert expected in page
     assert re.search(r'<span class="shared">[^<]*lavender tea', page)
-    assert set(re.findall(r'data-ad="(\w+)"', page)) == {"a1", "a3"}
+    assert set(re.findall(r'data-ad="(\w+)"', page.partition('id="ads"')[2])) == {"a1", "a3"}
 
 
 def test_a_large_cluster_gives_a_page_of_bounded_size_from_which_every_ad_can_be_reached(bench, visitor):
@@ -51,7 +51,7 @@ def test_bare_ads_and_odd_dates_are_shown(bench, visitor):
     first, last = datetime(1, 1, 2, tzinfo=UTC), datetime(9999, 12, 30, tzinfo=UTC)
     bench.link(ad("lone", city=None, posted_at=None, priority=0.9))
     bench.link(*(ad(f"a{at}", "", ONE, city=None, posted_at=time) for at, time in enumerate((first, last, None))))
-    bench.link(ad("edited", text="before"), ad("edited", text="after"))
+    bench.link(ad("edited", text="Free on Monday"), ad("edited", text="Free on Friday"))
     assert "No name given" in visitor.get("/lone")
     assert "Not drawn, for want of a date: 1 ad" in visitor.get("/ads/2")
     assert "Earlier version" in visitor.get("/ads/5?focus=1")
@@ -94,8 +94,12 @@ def test_the_queue_says_what_changed_since_the_verdict(bench, visitor):
 
 def test_a_verdict_on_a_page_that_is_out_of_date_says_so(bench, visitor):
     bench.link(*trio())
-    answer = visitor.post("/decide/verdict", ad=1, verdict="spam", stamp="an earlier one")
-    assert "changed while you read it" in answer.text
+    shown = {"ad": 1, "cluster_id": bench.cluster("a1").id, "stamp": stamp_of(bench.cluster("a1"))}
+    bench.analyst.remove_ad(1)
+    answer = visitor.post("/decide/verdict", verdict="spam", note="My long note", **shown)
+    assert "changed while you read it" in answer.text and "Removed the ad a1" in answer.text
+    assert "My long note</textarea>" in answer.text
+    assert [decision.kind for decision in bench.store.decisions.latest(9, 0)] == ["remove"]
 
 
 def test_hubs_are_listed_searched_and_restored(bench, visitor):
