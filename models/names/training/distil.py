@@ -67,7 +67,7 @@ def _tensor(array: np.ndarray) -> Tensor:
 def _loss(student: Student, lexicon: Lexicon, examples: Sequence[Example]) -> Tensor:
     features = Features(units := units_of(examples), lexicon)
     labels = _tensor(unit_labels(examples, units))
-    named, marked = labels[:, 0] == 1, labels[:, 0] != UNKNOWN
+    named, known = labels[:, 0] == 1, (labels != UNKNOWN).any(1)
     rows = np.unique(np.append(features.rows, lexicon.padding_row))
     with autocast():
         vectors, cues = student.tables(_tensor(rows))
@@ -75,7 +75,8 @@ def _loss(student: Student, lexicon: Lexicon, examples: Sequence[Example]) -> Te
     cues = embedding(_tensor(rows.searchsorted(features.rows)), cues)
     heard = torch.rand(len(cues), 1, device=device()) > WORD_DROPOUT
     scores, topics = student.gate(torch.cat([cues[:, :TOPIC], cues[:, TOPIC:] * heard], dim=1), *layout)
-    weights = marked * (1 + (GATE_MISS_COST - 1) * named)
+    # In unmarked text so few words are names that the gate can take them all for none.
+    weights = known * (1 + (GATE_MISS_COST - 1) * named)
     gate_loss = binary_cross_entropy_with_logits(scores, named.float(), weights, reduction="sum")
 
     offering = _tensor(np.array([UNKNOWN if example.offering is None else example.offering for example in examples]))
@@ -83,9 +84,7 @@ def _loss(student: Student, lexicon: Lexicon, examples: Sequence[Example]) -> Te
         offering_odds(topics), (offering == 1).float(), (offering != UNKNOWN).float(), reduction="sum"
     )
 
-    chosen = (
-        (labels != UNKNOWN).any(1) & (named | (scores > TRAINING_GATE) | (torch.rand_like(scores) < 0.02))
-    ).nonzero()[:, 0]
+    chosen = (known & (named | (scores > TRAINING_GATE) | (torch.rand_like(scores) < 0.02))).nonzero()[:, 0]
     windows = features.windows(chosen.cpu().numpy())
     places = _tensor(rows.searchsorted(windows["rows"]))
     shown = torch.rand(*places.shape, 1, device=device()) > WORD_DROPOUT

@@ -18,7 +18,7 @@ from adwatch.schemas.errors import RejectedRecord
 
 CORPUS = Path(__file__).parents[2] / "corpus"
 # Files of the corpus that no model learns labels from: for calibration, for measuring, and for the teachers to label.
-TUNING, HELD_OUT, UNLABELLED = ("tune-", "feed-4", "feed-8", "name-tuning"), ("held-",), ("crowd-",)
+TUNING, HELD_OUT, UNLABELLED = ("tune-", "feed-4", "feed-8", "name-tuning"), ("held-",), ("crowd-", "mixed-1.")
 UNKNOWN = -1
 
 
@@ -40,6 +40,7 @@ class Example(NamedTuple):
     offering: bool | None = None
     marked: bool = True
     place: Place | None = None
+    language: str = "en"
 
 
 class _Marked(msgspec.Struct):
@@ -95,18 +96,18 @@ def corpus_examples(paths: Iterable[Path]) -> list[Example]:
     examples = []
     for record in (msgspec.json.decode(line) for path in paths for line in path.read_bytes().splitlines()):
         ad = Ad(title=record["title"], text=record["text"], city=record.get("city"), country=record.get("country"))
-        example = labelled_example(ad, record, ad.country or "US")
+        example = labelled_example(ad, record, ad.country or "US")._replace(language=record.get("lang", "en"))
         examples.append(example._replace(offering=record["kind"] != "seller") if "kind" in record else example)
     return examples
 
 
 def corpus_part(prefixes: tuple[str, ...]) -> list[Example]:
-    return corpus_examples(path for path in sorted(CORPUS.glob("*.jsonl")) if path.stem.startswith(prefixes))
+    return corpus_examples(path for path in sorted(CORPUS.glob("*.jsonl")) if path.name.startswith(prefixes))
 
 
 def training_ads() -> list[Example]:
     withheld = (*TUNING, *HELD_OUT, *UNLABELLED)
-    return corpus_examples(path for path in sorted(CORPUS.glob("*.jsonl")) if not path.stem.startswith(withheld))
+    return corpus_examples(path for path in sorted(CORPUS.glob("*.jsonl")) if not path.name.startswith(withheld))
 
 
 def units_of(examples: Sequence[Example]) -> Units:

@@ -102,13 +102,15 @@ def train(texts: Texts, recipe: Recipe, folder: Path) -> None:
         for unlabelled in (texts.feed, texts.background)
     )
     unmarked = choose_excerpts(texts.background, UNLABELLED_BACKGROUND * recipe.excerpts, shipped)
+    offering = [example for example in corpus if example.offering is not False]
     sources = [
-        Source([example for example in corpus if example.offering is not False], per_step=46),
+        Source([example for example in offering if example.language == "en"], per_step=30),
+        Source([example for example in offering if example.language != "en"], per_step=22),
         Source([example for example in corpus if example.offering is False], per_step=8),
         Source(made_up_classifieds(MADE_UP_CLASSIFIEDS), per_step=12),
-        Source([example for example in texts.labelled if example.mentions], per_step=28),
+        Source([example for example in texts.labelled if example.mentions], per_step=32),
         Source([example for example in texts.labelled if not example.mentions], per_step=20),
-        Source(list(map(_as_offering, feed)), per_step=8),
+        Source(list(map(_as_offering, feed)), per_step=6),
         Source(list(map(_as_offering_nobody, background)), per_step=5),
         Source([Example(text, offering=False, marked=False) for text in unmarked], per_step=6),
     ]
