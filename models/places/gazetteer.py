@@ -145,11 +145,8 @@ def _readings(names: Sequence[_Name], position: int, home: str) -> list[_Reading
     for town, is_main in name.towns:
         weight = town.population * (1 if is_main else OTHER_NAME_SHARE)
         support = sum(2 if town.lies_in(other.areas) else _is_beside(town, other) for other in others)
-        # "Texas" is the state, and so is "Washington" after a town's name.
-        if name.bounds and not town.lies_in(name.areas):
-            is_foreign_namesake = town.place.country != home and any(area[:2] == home for area in name.bounds)
-            if position or (not support and (weight < WELL_KNOWN or is_foreign_namesake)):
-                continue
+        if name.bounds and not town.lies_in(name.areas) and (position or not (support or _outweighs(name, town, home))):
+            continue
         lies_elsewhere = any(
             later.bounds and not town.lies_in(later.bounds) and not _is_beside(town, later)
             for later in names[position + 1 :]
@@ -158,6 +155,14 @@ def _readings(names: Sequence[_Name], position: int, home: str) -> list[_Reading
         if not is_chance and (support > 1 or not lies_elsewhere):
             readings.append(_Reading(town, position, weight, support, town.lies_in(name.areas)))
     return readings
+
+
+def _outweighs(name: _Name, town: Town, home: str) -> bool:
+    """Whether the name of an area, by itself, rather means this town. In the US, Holland does and Florida doesn't."""
+    at_home = town.place.country == home
+    if any(area[:2] == home for area in name.bounds):
+        return at_home and town.population >= WELL_KNOWN
+    return town.population >= (KNOWN_ABROAD if at_home else WELL_KNOWN)
 
 
 def _is_beside(town: Town, other: _Name) -> bool:

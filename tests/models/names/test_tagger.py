@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adwatch.models.folders import SHIPPED
+from adwatch.models.names.gate import MEANS, TOPIC, Gate
 from adwatch.models.names.tagger import NameTagger
 from adwatch.models.names.training.examples import HELD_OUT, TUNING, corpus_part
 from adwatch.models.names.training.scoring import marked_truth, score_advertised
+from adwatch.models.names.units import Features, Units
 from adwatch.models.places.gazetteer import find_place
 from adwatch.models.words import Words
 from adwatch.schemas.errors import AdwatchError
@@ -131,6 +133,20 @@ def test_a_damaged_model_is_a_clear_error(tmp_path, file):
     path.write_bytes(path.read_bytes()[:40])
     with pytest.raises(AdwatchError, match="damaged"):
         NameTagger.load(tmp_path)
+
+
+def test_a_model_that_was_never_calibrated_still_gives_chances(tmp_path):
+    path = shutil.copytree(SHIPPED / "names", tmp_path / "names") / "model.json"
+    path.write_text('{"format": 1, "gate_threshold": 0.5, "name_threshold": -0.25, "advertised_threshold": 0.5}')
+    assert NameTagger.load(tmp_path).find(Words(["Hi I'm Mia, incall tonight"]))[0].chances["mia"] > 0.5
+
+
+def test_a_gate_whose_topic_has_no_peaks_still_scores(tagger):
+    features = Features(Units(Words(["Hi I'm Mia, incall tonight", ""])), tagger.lexicon)
+    columns = slice(TOPIC + MEANS)
+    scores, topics = Gate(tagger.gate.word_cues[:, columns], tagger.gate.shape_cues[:, columns], 0).scores(features)
+    assert scores.tolist() == tagger.gate.scores(features)[0].tolist()
+    assert topics.shape == (2, MEANS)
 
 
 def test_a_model_of_another_format_is_refused(tmp_path):

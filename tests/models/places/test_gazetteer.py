@@ -44,6 +44,10 @@ def test_every_spelling_of_a_city_is_one_place(name, country, spellings):
         ("Guadalajara", "ES", "ES"),
         ("Santa Clara, Villa Clara", "US", "CU"),
         ("Portland SE", "US", "US"),
+        ("Reading, Berkshire", "US", "GB"),
+        ("Holland", "US", "US"),
+        ("Lebanon", "US", "US"),
+        ("Essex", "US", "US"),
     ],
 )
 def test_a_shared_name_goes_by_its_qualifier_or_else_the_region(text, region, country):
