@@ -87,7 +87,8 @@ class Format1:
         """In order of arrival. Each still has its old text's number, and is not marked as an original."""
         query = """
             SELECT ads.number, id, version, (SELECT min(number) FROM old_ads WHERE id = ads.id), current, ads.text, 0,
-                cluster, posted_at, arrived_at, city, NULL, source, NULL, priority, under_18, findings, title, texts.text
+                cluster, posted_at, arrived_at, city, NULL, source, NULL, priority, under_18, findings,
+                title, texts.text
             FROM old_ads ads CROSS JOIN old_texts texts ON texts.number = ads.text
             WHERE ads.number > ? ORDER BY ads.number LIMIT ?"""
         ads = []
