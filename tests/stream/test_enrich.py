@@ -7,7 +7,7 @@ from adwatch.stream.enrich import Enricher
 
 @pytest.fixture(scope="module")
 def enricher():
-    return Enricher(Key(b"k" * 32))
+    return Enricher(Key("k" * 32))
 
 
 def test_one_text_is_read_anew_in_each_town_and_its_reasons_follow_its_names(enricher):
