@@ -20,7 +20,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
 from adwatch.stream.clusters.listing import list_clusters
-from adwatch.stream.kafka.cluster import Cluster, partitions_of, python_client_options
+from adwatch.stream.kafka.brokers import Brokers, partitions_of, python_client_options
 from adwatch.stream.settings import KafkaSettings
 from adwatch.stream.store.store import Store
 
@@ -199,13 +199,13 @@ class Deployment:
     def __enter__(self) -> Self:
         self.folder.mkdir(parents=True, exist_ok=True)
         options = python_client_options(self.settings) | {"bootstrap_timeout_ms": 60_000}
-        self.cluster = Cluster(self.settings, KafkaAdminClient(**options))
+        self.brokers = Brokers(self.settings, KafkaAdminClient(**options))
         return self
 
     def __exit__(self, *exception: object) -> None:
         for process in self.processes:
             process.stop(signal.SIGKILL)
-        self.cluster.admin.close()
+        self.brokers.admin.close()
 
     def start(self, *arguments: object, **variables: str) -> Process:
         log = self.folder / f"{len(self.processes)}-{'-'.join(map(str, arguments[:2])).partition('/')[0]}.log"
@@ -233,7 +233,7 @@ class Deployment:
     def subscriber(self, name: str) -> Iterator[KafkaConsumer]:
         options = python_client_options(self.settings) | {"auto_offset_reset": "earliest"}
         with closing(KafkaConsumer(**options)) as consumer:
-            consumer.assign(list(partitions_of(self.cluster.topic(name))))
+            consumer.assign(list(partitions_of(self.brokers.topic(name))))
             yield consumer
 
     def messages(self, name: str) -> list[Any]:
@@ -248,12 +248,12 @@ class Deployment:
         return [json.loads(record.value) for record in self.messages(name)]
 
     def end(self, name: str) -> int:
-        return sum(self.cluster.ends(self.cluster.topic(name)).values())
+        return sum(self.brokers.ends(self.brokers.topic(name)).values())
 
     def committed(self, stage: str) -> int:
         names = self.names
         group, name = {"enrich": (names.enrich_group, names.raw), "link": (names.link_group, names.enriched)}[stage]
-        return sum(commit.offset for commit in self.cluster.committed(group, self.cluster.topic(name)).values())
+        return sum(commit.offset for commit in self.brokers.committed(group, self.brokers.topic(name)).values())
 
     def stored(self, query: str) -> list[Any]:
         with Store(self.state) as store:

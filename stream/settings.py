@@ -23,7 +23,7 @@ class Sasl(NamedTuple):
     password: str
 
 
-class Names(NamedTuple):
+class KafkaNames(NamedTuple):
     """The topics and consumer groups of one deployment."""
 
     raw: str = "ads.raw"
@@ -36,8 +36,8 @@ class Names(NamedTuple):
 
 @dataclass(frozen=True)
 class KafkaSettings:
-    brokers: tuple[str, ...]
-    names: Names
+    addresses: tuple[str, ...]
+    names: KafkaNames
     tls: ssl.SSLContext | None
     sasl: Sasl | None = field(repr=False)
 
@@ -50,7 +50,7 @@ class KafkaSettings:
 
     def client_options(self) -> dict[str, Any]:
         """Keyword arguments that kafka-python and aiokafka both take."""
-        options: dict[str, Any] = {"bootstrap_servers": list(self.brokers), "client_id": "adwatch"}
+        options: dict[str, Any] = {"bootstrap_servers": list(self.addresses), "client_id": "adwatch"}
         protocol = "SSL" if self.tls else "PLAINTEXT"
         if self.sasl:
             protocol = f"SASL_{protocol}"
@@ -66,13 +66,13 @@ def _read_brokers(given: Mapping[str, str]) -> tuple[str, ...]:
     return brokers
 
 
-def _read_names(given: Mapping[str, str]) -> Names:
+def _read_names(given: Mapping[str, str]) -> KafkaNames:
     prefix = given.get("ADWATCH_TOPIC_PREFIX", "").strip()
     if not _PREFIX.fullmatch(prefix):
         raise AdwatchError("ADWATCH_TOPIC_PREFIX must be at most 200 letters, digits, dots, dashes and underscores")
     if prefix[-1:].isalnum():
         prefix += "."
-    return Names(*(prefix + name for name in Names()))
+    return KafkaNames(*(prefix + name for name in KafkaNames()))
 
 
 def _read_sasl(given: Mapping[str, str]) -> Sasl | None:

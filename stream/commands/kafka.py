@@ -11,7 +11,7 @@ from adwatch.stream.commands.groups import app, worker
 from adwatch.stream.commands.options import Files, Models, OptionalState, Region, State
 
 if TYPE_CHECKING:
-    from adwatch.stream.kafka.cluster import Cluster
+    from adwatch.stream.kafka.brokers import Brokers
 
 
 def _number(name: str, help: str, least: int = 1, most: int = 1_000_000) -> Any:
@@ -39,8 +39,8 @@ DrainRejected = Annotated[
 STALL_SECONDS, SESSION_SECONDS, MAX_REJECTED = 300, 10, 50
 
 
-def _connect() -> AbstractContextManager["Cluster"]:
-    from adwatch.stream.kafka.cluster import connect
+def _connect() -> AbstractContextManager["Brokers"]:
+    from adwatch.stream.kafka.brokers import connect
     from adwatch.stream.settings import KafkaSettings
 
     return connect(KafkaSettings.read())
@@ -60,8 +60,8 @@ def topics(
     from adwatch.stream.output import print_rows
 
     hours = {"raw": raw_hours, "enriched": enriched_hours, "alerts": alerts_hours, "dead": dead_hours}
-    with _connect() as cluster:
-        print_rows(set_up_topics(cluster, Wishes(partitions, replication, hours)))
+    with _connect() as brokers:
+        print_rows(set_up_topics(brokers, Wishes(partitions, replication, hours)))
 
 
 @app.command()
@@ -88,10 +88,10 @@ def ingest(
     growing = files[0] if follow and files[0] != Path("-") and files[0].is_file() else None
     if growing:
         check_followable(growing, check_encoding(encoding))
-    with open_feed([] if growing else files, date_order, fields, encoding) as feed, _connect() as cluster:
+    with open_feed([] if growing else files, date_order, fields, encoding) as feed, _connect() as brokers:
         ads = feed.from_lines(str(growing), follow_lines(growing)) if growing else iter(feed)
-        sent = ingest(cluster, paced(ads, rate) if rate else ads)
-        print_message(f"sent {sent:,} {'ad' if sent == 1 else 'ads'} to {cluster.settings.names.raw}")
+        sent = ingest(brokers, paced(ads, rate) if rate else ads)
+        print_message(f"sent {sent:,} {'ad' if sent == 1 else 'ads'} to {brokers.settings.names.raw}")
 
 
 @app.command()
@@ -100,8 +100,8 @@ def alerts(follow: Annotated[bool, typer.Option("--follow", help="Keep waiting f
     from adwatch.stream.briefs import print_alerts
     from adwatch.stream.kafka.subscribe import read_alerts
 
-    with _connect() as cluster:
-        for fetched in read_alerts(cluster, follow):
+    with _connect() as brokers:
+        for fetched in read_alerts(brokers, follow):
             print_alerts(fetched)
 
 
@@ -122,7 +122,7 @@ def enrich_worker(
     """Mask and analyse the ads in ads.raw, into ads.enriched. With --state, the key is checked against the store."""
     from adwatch.stream.enrich import Enricher
     from adwatch.stream.kafka.enrich_worker import EnrichWorker
-    from adwatch.stream.kafka.process import last_act
+    from adwatch.stream.kafka.process import worker_process
     from adwatch.stream.kafka.worker import WorkerOptions
     from adwatch.stream.keys import worker_key
     from adwatch.stream.records.columns import choose
@@ -135,8 +135,8 @@ def enrich_worker(
         with Store(state) as store:
             store.check_key(key.fingerprint)
     options = WorkerOptions(metrics_host, metrics_port, stall_seconds, session_seconds, None if drain else max_rejected)
-    with last_act(), _connect() as cluster:
-        EnrichWorker(cluster, Enricher(key, region, models), reader, options).run()
+    with worker_process(), _connect() as brokers:
+        EnrichWorker(brokers, Enricher(key, region, models), reader, options).run()
 
 
 @worker.command("link")
@@ -154,15 +154,15 @@ def link_worker(
     """Link the ads in ads.enriched, and send alerts to ads.alerts. Run only one."""
     from adwatch.stream.kafka.link_worker import LinkWorker
     from adwatch.stream.kafka.positions import check_key
-    from adwatch.stream.kafka.process import last_act
+    from adwatch.stream.kafka.process import worker_process
     from adwatch.stream.kafka.worker import WorkerOptions
     from adwatch.stream.keys import worker_key
     from adwatch.stream.monitor import Monitor
 
     key = worker_key()
     options = WorkerOptions(metrics_host, metrics_port, stall_seconds, session_seconds, None if drain else max_rejected)
-    with last_act(), _connect() as cluster:
+    with worker_process(), _connect() as brokers:
         # Before the store is opened, since a new one keeps its first key for good.
-        check_key(cluster, key.fingerprint)
+        check_key(brokers, key.fingerprint)
         with Monitor(state, models=models, key=key) as monitor:
-            LinkWorker(cluster, monitor, keep_days, options).run()
+            LinkWorker(brokers, monitor, keep_days, options).run()

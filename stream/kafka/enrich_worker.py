@@ -12,12 +12,12 @@ from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.schemas.errors import AdwatchError, RejectedRecord, describe_bug
 from adwatch.stream.enrich import Enricher
-from adwatch.stream.kafka.cluster import Cluster
+from adwatch.stream.kafka.brokers import Brokers
 from adwatch.stream.kafka.positions import check_key, committed_positions
 from adwatch.stream.kafka.publisher import MAX_MESSAGE_BYTES, Message
 from adwatch.stream.kafka.raw_ads import RawAds
 from adwatch.stream.kafka.topics import check_ordered
-from adwatch.stream.kafka.transport import Batch
+from adwatch.stream.kafka.transport import MessageBatch
 from adwatch.stream.kafka.worker import Rejected, Worker, WorkerOptions
 from adwatch.stream.metrics import EnrichMetrics
 from adwatch.stream.records.reader import RecordReader
@@ -30,18 +30,18 @@ _encode = msgspec.json.Encoder().encode
 class EnrichWorker(Worker):
     metrics: EnrichMetrics
 
-    def __init__(self, cluster: Cluster, enricher: Enricher, reader: RecordReader, options: WorkerOptions) -> None:
-        names = cluster.settings.names
-        self.source, self.target = cluster.topic(names.raw), cluster.topic(names.enriched)
+    def __init__(self, brokers: Brokers, enricher: Enricher, reader: RecordReader, options: WorkerOptions) -> None:
+        names = brokers.settings.names
+        self.source, self.target = brokers.topic(names.raw), brokers.topic(names.enriched)
         self.group = names.enrich_group
         self.metrics = EnrichMetrics()
-        super().__init__(cluster, enricher.key.fingerprint, options)
+        super().__init__(brokers, enricher.key.fingerprint, options)
         self._enricher = enricher
         self._raw_ads = RawAds(reader, self.metrics)
         check_ordered(self.target)
-        check_key(cluster, enricher.key.fingerprint)
+        check_key(brokers, enricher.key.fingerprint)
 
-    async def process(self, batch: Batch) -> None:
+    async def process(self, batch: MessageBatch) -> None:
         ads, rejected = await self.compute("decode", self._raw_ads.read, batch.records)
         enriched = await self.compute("enrich", enrich_each, self._enricher, ads, rejected)
         messages = await self.compute("encode", self._encode, batch.records, enriched, rejected)
@@ -51,7 +51,7 @@ class EnrichWorker(Worker):
 
     async def saved_positions(self, partitions: set[int]) -> Mapping[int, int | None]:
         def look_up() -> dict[int, int]:
-            return committed_positions(self.cluster, self.group, self.cluster.topic(self.source.name))
+            return committed_positions(self.brokers, self.group, self.brokers.topic(self.source.name))
 
         committed = await asyncio.to_thread(look_up)
         return {partition: committed.get(partition) for partition in partitions}

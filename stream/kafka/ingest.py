@@ -12,7 +12,7 @@ import msgspec
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.files.batches import as_they_come
-from adwatch.stream.kafka.cluster import Cluster, Topic
+from adwatch.stream.kafka.brokers import Brokers, Topic
 from adwatch.stream.kafka.publisher import Message, Publisher
 from adwatch.stream.output import print_message
 from adwatch.stream.records.reader import as_record
@@ -27,14 +27,14 @@ CLOSE_SECONDS = 1
 _encode = msgspec.json.Encoder().encode
 
 
-def ingest(cluster: Cluster, ads: Iterable[Ad]) -> int:
+def ingest(brokers: Brokers, ads: Iterable[Ad]) -> int:
     """Sends every ad, and returns how many there were."""
-    topic = cluster.topic(cluster.settings.names.raw)
+    topic = brokers.topic(brokers.settings.names.raw)
     # In an outage, it says the same ten times a second.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     sent = 0
     with asyncio.Runner() as runner:
-        publisher = runner.run(Publisher.start(cluster.settings))
+        publisher = runner.run(Publisher.start(brokers.settings))
         try:
             for batch in as_they_come(ads, BATCH_ADS, GATHER_SECONDS):
                 runner.run(_send(publisher, topic, [(message_key(ad), _encode(as_record(ad))) for ad in batch]))

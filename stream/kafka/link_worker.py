@@ -14,9 +14,9 @@ from adwatch.schemas.alert import Level, LinkKind
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
 from adwatch.schemas.messages import decode_message
-from adwatch.stream.kafka.cluster import Cluster
+from adwatch.stream.kafka.brokers import Brokers
 from adwatch.stream.kafka.topics import check_ordered
-from adwatch.stream.kafka.transport import Batch
+from adwatch.stream.kafka.transport import MessageBatch
 from adwatch.stream.kafka.worker import Worker, WorkerOptions, decode_each
 from adwatch.stream.metrics import LinkMetrics, start_at_zero
 from adwatch.stream.monitor import Monitor
@@ -34,12 +34,12 @@ _DECODER = msgspec.json.Decoder(EnrichedAd)
 class LinkWorker(Worker):
     metrics: LinkMetrics
 
-    def __init__(self, cluster: Cluster, monitor: Monitor, keep_days: int | None, options: WorkerOptions) -> None:
-        names = cluster.settings.names
-        self.source, self.target = cluster.topic(names.enriched), cluster.topic(names.alerts)
+    def __init__(self, brokers: Brokers, monitor: Monitor, keep_days: int | None, options: WorkerOptions) -> None:
+        names = brokers.settings.names
+        self.source, self.target = brokers.topic(names.enriched), brokers.topic(names.alerts)
         self.group = names.link_group
         self.metrics = LinkMetrics()
-        super().__init__(cluster, monitor.key.fingerprint, options)
+        super().__init__(brokers, monitor.key.fingerprint, options)
         self._monitor, self._store, self._linker, self._keep_days = monitor, monitor.store, monitor.linker, keep_days
         # With the id in its name, a position never applies to a topic that was deleted and made again.
         self._position_name = f"{self.source.name}/{self.source.id}"
@@ -50,7 +50,7 @@ class LinkWorker(Worker):
         check_ordered(self.source)
         self._wait_until_alone()
 
-    async def process(self, batch: Batch) -> None:
+    async def process(self, batch: MessageBatch) -> None:
         decoded, rejected = await self.compute("decode", decode_each, batch.records, _decode)
         await self.reject(batch.records, rejected)
         ads = list(decoded.values())
@@ -64,7 +64,7 @@ class LinkWorker(Worker):
         if partitions:
             return {0: await self.compute("store", self._store.position, self._position_name)}
         # A lone worker is given nothing too, for a moment, by a broker that has just started.
-        if await asyncio.to_thread(self.cluster.members, self.group) > 1:
+        if await asyncio.to_thread(self.brokers.members, self.group) > 1:
             raise self._not_alone()
         return {}
 
@@ -121,7 +121,7 @@ class LinkWorker(Worker):
     def _wait_until_alone(self) -> None:
         """A worker that was killed stays in the group until its session ends. One that stays longer is alive."""
         deadline = time.monotonic() + 1.5 * self.options.session_seconds + 1
-        while self.cluster.members(self.group):
+        while self.brokers.members(self.group):
             if time.monotonic() > deadline:
                 raise self._not_alone()
             time.sleep(0.2)

@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.kafka.cluster import Cluster, Topic
+from adwatch.stream.kafka.brokers import Brokers, Topic
 from adwatch.stream.metrics import WorkerMetrics
 
 log = logging.getLogger("adwatch")
@@ -27,21 +27,21 @@ def _read_note(metadata: str | None) -> Note | None:
     return None
 
 
-def _own_commits(cluster: Cluster, group: str, topic: Topic) -> dict[int, tuple[int, Note | None]]:
+def _own_commits(brokers: Brokers, group: str, topic: Topic) -> dict[int, tuple[int, Note | None]]:
     """A group's commits, without any that a running worker carried over from a deleted topic of the same name."""
-    commits = {p: (found.offset, _read_note(found.metadata)) for p, found in cluster.committed(group, topic).items()}
+    commits = {p: (found.offset, _read_note(found.metadata)) for p, found in brokers.committed(group, topic).items()}
     return {p: (offset, note) for p, (offset, note) in commits.items() if note is None or note.topic_id == topic.id}
 
 
-def committed_positions(cluster: Cluster, group: str, topic: Topic) -> dict[int, int]:
-    return {partition: offset for partition, (offset, _) in _own_commits(cluster, group, topic).items()}
+def committed_positions(brokers: Brokers, group: str, topic: Topic) -> dict[int, int]:
+    return {partition: offset for partition, (offset, _) in _own_commits(brokers, group, topic).items()}
 
 
-def check_key(cluster: Cluster, fingerprint: str) -> None:
+def check_key(brokers: Brokers, fingerprint: str) -> None:
     """Refuses a key other than the one that this deployment's workers have used."""
-    names = cluster.settings.names
+    names = brokers.settings.names
     for group, topic in (names.link_group, names.enriched), (names.enrich_group, names.raw):
-        for _, note in _own_commits(cluster, group, cluster.topic(topic)).values():
+        for _, note in _own_commits(brokers, group, brokers.topic(topic)).values():
             if note and note.key != fingerprint:
                 raise AdwatchError(
                     f"ADWATCH_KEY is not the key that {group} has used (fingerprint {note.key}, not {fingerprint}), so"
@@ -49,9 +49,9 @@ def check_key(cluster: Cluster, fingerprint: str) -> None:
                 )
 
 
-def resume(cluster: Cluster, topic: Topic, saved: Mapping[int, int | None], metrics: WorkerMetrics) -> dict[int, int]:
+def resume(brokers: Brokers, topic: Topic, saved: Mapping[int, int | None], metrics: WorkerMetrics) -> dict[int, int]:
     """The saved positions, moved inside what the topic holds. In doubt it reads again, since repeats change nothing."""
-    beginnings, ends = cluster.beginnings(topic), cluster.ends(topic)
+    beginnings, ends = brokers.beginnings(topic), brokers.ends(topic)
     positions = {}
     for partition, position in saved.items():
         positions[partition] = first = beginnings[partition]

@@ -28,7 +28,7 @@ class _NoRepeats(logging.Filter):
 
 
 @contextmanager
-def last_act() -> Iterator[None]:
+def worker_process() -> Iterator[None]:
     """Sets up a worker's log, and ends the process afterwards, without waiting for Faust's threads."""
     handler = logging.StreamHandler()
     handler.addFilter(_NoRepeats())

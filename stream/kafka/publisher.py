@@ -10,7 +10,7 @@ from aiokafka.errors import KafkaError
 from aiokafka.partitioner import murmur2
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.kafka.cluster import Topic
+from adwatch.stream.kafka.brokers import Topic
 from adwatch.stream.settings import KafkaSettings
 
 # Under the 1 MiB that a broker takes by default, with room for a key and a batch's header.

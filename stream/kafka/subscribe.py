@@ -9,24 +9,24 @@ from kafka import KafkaConsumer
 from adwatch.schemas.alert import Alert
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
 from adwatch.schemas.messages import decode_message
-from adwatch.stream.kafka.cluster import Cluster, partitions_of, python_client_options
+from adwatch.stream.kafka.brokers import Brokers, partitions_of, python_client_options
 from adwatch.stream.output import print_message
 
 _DECODER = msgspec.json.Decoder(Alert)
 
 
-def read_alerts(cluster: Cluster, follow: bool) -> Iterator[list[Alert]]:
+def read_alerts(brokers: Brokers, follow: bool) -> Iterator[list[Alert]]:
     """Alerts as they are fetched, repeats included, up to the topic's present end or for ever."""
-    topic = cluster.topic(cluster.settings.names.alerts)
-    ends = cluster.ends(topic)
+    topic = brokers.topic(brokers.settings.names.alerts)
+    ends = brokers.ends(topic)
     options = {"enable_auto_commit": False, "auto_offset_reset": "earliest", "allow_auto_create_topics": False}
-    with closing(cluster.ask(KafkaConsumer, **python_client_options(cluster.settings), **options)) as consumer:
+    with closing(brokers.ask(KafkaConsumer, **python_client_options(brokers.settings), **options)) as consumer:
         unread = list(partitions_of(topic))
         consumer.assign(unread)
-        positions = cluster.beginnings(topic)
+        positions = brokers.beginnings(topic)
         while follow or any(positions[partition] < end for partition, end in ends.items()):
-            fetched = cluster.ask(consumer.poll, timeout_ms=1000)
-            if not fetched and not follow and cluster.topic(topic.name).id != topic.id:
+            fetched = brokers.ask(consumer.poll, timeout_ms=1000)
+            if not fetched and not follow and brokers.topic(topic.name).id != topic.id:
                 raise AdwatchError(f"{topic.name} was deleted while it was being read")
             alerts = []
             for place, records in fetched.items():

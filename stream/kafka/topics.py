@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from kafka.admin import ConfigResource
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.kafka.cluster import Cluster, Topic
+from adwatch.stream.kafka.brokers import Brokers, Topic
 
 HOUR_MS = 3_600_000
 # Raw ads hold personal data: three days outlast a weekend's outage and no more. Enriched ads outlast a weekly backup.
@@ -22,20 +22,20 @@ class Wishes(NamedTuple):
     retention_hours: Mapping[str, int | None]
 
 
-def set_up_topics(cluster: Cluster, wishes: Wishes) -> Iterator[dict[str, Any]]:
+def set_up_topics(brokers: Brokers, wishes: Wishes) -> Iterator[dict[str, Any]]:
     for role, usual_hours in RETENTION_HOURS.items():
-        name = getattr(cluster.settings.names, role)
+        name = getattr(brokers.settings.names, role)
         partitions = wishes.raw_partitions if role == "raw" else None
         hours = wishes.retention_hours[role]
-        if (topic := cluster.find_topic(name)) is None:
-            _create(cluster, name, partitions or 1, wishes.replication, hours or usual_hours)
+        if (topic := brokers.find_topic(name)) is None:
+            _create(brokers, name, partitions or 1, wishes.replication, hours or usual_hours)
             status = "created"
         else:
-            status = "changed" if _change(cluster, topic, partitions, wishes.replication, hours) else "ok"
-        topic = cluster.topic(name)
+            status = "changed" if _change(brokers, topic, partitions, wishes.replication, hours) else "ok"
+        topic = brokers.topic(name)
         if role == "enriched":
             check_ordered(topic)
-        kept = _checked_retention(cluster, name, role, hours)
+        kept = _checked_retention(brokers, name, role, hours)
         yield {
             "topic": name,
             "partitions": max(topic.partitions, partitions or 1),
@@ -58,8 +58,8 @@ def _retention(hours: int) -> dict[str, str]:
     return {"retention.ms": str(hours * HOUR_MS), "segment.ms": str(min(hours * HOUR_MS // 4, 6 * HOUR_MS))}
 
 
-def _create(cluster: Cluster, name: str, partitions: int, replication: int | None, hours: int) -> None:
-    replication = replication or min(USUAL_REPLICATION, len(cluster.ask(cluster.admin.describe_cluster)["brokers"]))
+def _create(brokers: Brokers, name: str, partitions: int, replication: int | None, hours: int) -> None:
+    replication = replication or min(USUAL_REPLICATION, len(brokers.ask(brokers.admin.describe_cluster)["brokers"]))
     configs = _retention(hours) | {
         "cleanup.policy": "delete",
         # Retention and latency both count from arrival, whatever time a producer claims.
@@ -67,10 +67,10 @@ def _create(cluster: Cluster, name: str, partitions: int, replication: int | Non
         "min.insync.replicas": str(max(1, replication - 1)),
     }
     topic = {"num_partitions": partitions, "replication_factor": replication, "configs": configs}
-    cluster.ask(cluster.admin.create_topics, {name: topic}, wait_for_metadata=True)
+    brokers.ask(brokers.admin.create_topics, {name: topic}, wait_for_metadata=True)
 
 
-def _change(cluster: Cluster, topic: Topic, partitions: int | None, replication: int | None, hours: int | None) -> bool:
+def _change(brokers: Brokers, topic: Topic, partitions: int | None, replication: int | None, hours: int | None) -> bool:
     if replication not in (None, topic.replication):
         raise AdwatchError(
             f"{topic.name} has replication {topic.replication}, not {replication}."
@@ -79,26 +79,26 @@ def _change(cluster: Cluster, topic: Topic, partitions: int | None, replication:
     if partitions and partitions < topic.partitions:
         raise AdwatchError(f"{topic.name} has {topic.partitions} partitions, and Kafka can't remove one")
     if grows := partitions not in (None, topic.partitions):
-        cluster.ask(cluster.admin.create_partitions, {topic.name: partitions})
-    if not hours or _configs(cluster, topic.name)["retention.ms"] == str(hours * HOUR_MS):
+        brokers.ask(brokers.admin.create_partitions, {topic.name: partitions})
+    if not hours or _configs(brokers, topic.name)["retention.ms"] == str(hours * HOUR_MS):
         return grows
     resource = ConfigResource("TOPIC", topic.name, _retention(hours))
-    if (outcome := cluster.ask(cluster.admin.alter_configs, [resource])["topic"][topic.name]) != "OK":
+    if (outcome := brokers.ask(brokers.admin.alter_configs, [resource])["topic"][topic.name]) != "OK":
         raise AdwatchError(f"the retention of {topic.name} can't be changed: {outcome}")
     return True
 
 
-def _configs(cluster: Cluster, name: str) -> dict[str, str]:
+def _configs(brokers: Brokers, name: str) -> dict[str, str]:
     resource = ConfigResource("TOPIC", name, dict.fromkeys(("retention.ms", "cleanup.policy")))
-    found = cluster.ask(cluster.admin.describe_configs, [resource], config_filter="all")["topic"].get(name)
+    found = brokers.ask(brokers.admin.describe_configs, [resource], config_filter="all")["topic"].get(name)
     if not found:
         raise AdwatchError(f"the settings of {name} can't be read. The user needs the DescribeConfigs right")
     return {key: config["value"] for key, config in found.items()}
 
 
-def _checked_retention(cluster: Cluster, name: str, role: str, just_set: int | None) -> float:
+def _checked_retention(brokers: Brokers, name: str, role: str, just_set: int | None) -> float:
     """The hours that a topic keeps. A broker may tell of the old retention for a moment after a change."""
-    configs = _configs(cluster, name)
+    configs = _configs(brokers, name)
     if configs["cleanup.policy"] != "delete":
         raise AdwatchError(f"{name} is compacted, which would drop unread messages. Set its cleanup.policy to delete")
     hours = just_set or int(configs["retention.ms"]) / HOUR_MS

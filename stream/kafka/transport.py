@@ -19,7 +19,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.kafka.cluster import Topic
+from adwatch.stream.kafka.brokers import Topic
 from adwatch.stream.settings import KafkaSettings
 
 log = logging.getLogger("adwatch")
@@ -36,7 +36,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(repr=False)
-class Batch:
+class MessageBatch:
     """Messages, and the offset after them in each partition. It has no repr, since Faust logs its events."""
 
     records: list[ConsumerRecord]
@@ -44,7 +44,7 @@ class Batch:
     positions: dict[int, int]
 
 
-class Reader(Protocol):
+class Recipient(Protocol):
     """What the consumer needs of the worker that it reads for."""
 
     source: Topic
@@ -60,9 +60,9 @@ class Reader(Protocol):
 
 
 class BatchConsumer(driver.Consumer):
-    def __init__(self, reader: Reader, *arguments: Any, **options: Any) -> None:
+    def __init__(self, recipient: Recipient, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._reader = reader
+        self._recipient = recipient
         # The offset after the last finished message of each partition, and the rebalance that they date from.
         self._positions: dict[int, int] = {}
         self._positions_from = -1
@@ -77,7 +77,7 @@ class BatchConsumer(driver.Consumer):
         return dict(self._positions) if self._positions_from == self.app.rebalancing_count else None
 
     @asynccontextmanager
-    async def working_on(self, batch: Batch) -> AsyncIterator[None]:
+    async def working_on(self, batch: MessageBatch) -> AsyncIterator[None]:
         """Leaving it without an exception is the only acknowledgement."""
         async with self._busy:
             yield
@@ -96,12 +96,12 @@ class BatchConsumer(driver.Consumer):
         try:
             batch = await self._next_batch(timeout)
         except Exception as error:
-            self._reader.fail(error)
+            self._recipient.fail(error)
             await self.wait_until_stopped()
             return
         if batch:
             self._wanted.clear()
-            place = TP(self._reader.source.name, next(iter(batch.ends)))
+            place = TP(self._recipient.source.name, next(iter(batch.ends)))
             generation = self.app.consumer_generation_id
             # Faust drops an event whose offset is below the last one's, so all have the same.
             value: Any = batch
@@ -118,7 +118,7 @@ class BatchConsumer(driver.Consumer):
         try:
             await self._in_client_thread(self._check_membership())
         except KafkaError as error:
-            self._reader.fail(AdwatchError(f"can't join the consumer group {self.app.conf.id}: {error}"))
+            self._recipient.fail(AdwatchError(f"can't join the consumer group {self.app.conf.id}: {error}"))
         return self.positions is not None and await self._commit_positions()
 
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
@@ -141,7 +141,7 @@ class BatchConsumer(driver.Consumer):
         """aiokafka keeps a broker's refusal for the next fetch, and Faust makes none until it has joined."""
         self._client._coordinator.check_errors()
 
-    async def _next_batch(self, timeout: float) -> Batch | None:
+    async def _next_batch(self, timeout: float) -> MessageBatch | None:
         if self.assignment():
             await self._wanted.wait()
         if self._gather or self.app.rebalancing:
@@ -151,8 +151,8 @@ class BatchConsumer(driver.Consumer):
             self._gather = True
             return None
         if self._positions_from != rebalance:
-            saved = await self._reader.saved_positions({place.partition for place in self.assignment()})
-            positions = await self._reader.within_topic(saved)
+            saved = await self._recipient.saved_positions({place.partition for place in self.assignment()})
+            positions = await self._recipient.within_topic(saved)
             if self.app.rebalancing_count != rebalance:
                 return None
             self._positions, self._positions_from = positions, rebalance
@@ -165,15 +165,15 @@ class BatchConsumer(driver.Consumer):
             return None
         if any(end < positions[partition] for partition, end in ends.items()) or _skips(records, positions):
             # The client has reset its position, or the topic has gaps, as transactions leave.
-            moved = await self._reader.within_topic(dict(positions))
+            moved = await self._recipient.within_topic(dict(positions))
             if moved != positions:
                 positions.update(moved)
                 return None
-        return Batch(records, ends, positions)
+        return MessageBatch(records, ends, positions)
 
     async def _fetch(self, starts: dict[int, int], timeout: float) -> tuple[list[ConsumerRecord], dict[int, int]]:
         client = self._client
-        places = {TopicPartition(self._reader.source.name, partition): start for partition, start in starts.items()}
+        places = {TopicPartition(self._recipient.source.name, partition): start for partition, start in starts.items()}
         try:
             for place, start in places.items():
                 if await client.position(place) != start:
@@ -186,10 +186,10 @@ class BatchConsumer(driver.Consumer):
 
     async def _commit_positions(self) -> bool:
         positions = dict(self._positions)
-        if positions == self._committed or not self._reader.may_commit():
+        if positions == self._committed or not self._recipient.may_commit():
             return False
         offsets = {
-            TopicPartition(self._reader.source.name, partition): OffsetAndMetadata(offset, self._reader.note)
+            TopicPartition(self._recipient.source.name, partition): OffsetAndMetadata(offset, self._recipient.note)
             for partition, offset in positions.items()
         }
         try:
@@ -207,7 +207,7 @@ def _skips(records: list[ConsumerRecord], positions: dict[int, int]) -> bool:
 
 
 class _WholeBatches(faust.Schema):
-    def loads_value(self, app: Any, message: Any, **options: Any) -> Batch:
+    def loads_value(self, app: Any, message: Any, **options: Any) -> MessageBatch:
         return message.value
 
 
@@ -219,11 +219,11 @@ class BatchApp(faust.App):
     class BootStrategy(base.BootStrategy):
         enable_kafka_producer = False
 
-    def __init__(self, settings: KafkaSettings, group: str, reader: Reader, session_seconds: int) -> None:
-        self._reader = reader
+    def __init__(self, settings: KafkaSettings, group: str, recipient: Recipient, session_seconds: int) -> None:
+        self._recipient = recipient
         super().__init__(
             group,
-            broker=[f"kafka://{broker}" for broker in settings.brokers],
+            broker=[f"kafka://{broker}" for broker in settings.addresses],
             broker_credentials=_credentials(settings),
             broker_client_id="adwatch",
             broker_commit_interval=1,
@@ -244,22 +244,24 @@ class BatchApp(faust.App):
             web_enabled=False,
         )
 
-    def add_agent(self, work: Callable[[Batch], Awaitable[None]]) -> None:
-        async def agent(batches: faust.StreamT[Batch]) -> None:
+    def add_agent(self, work: Callable[[MessageBatch], Awaitable[None]]) -> None:
+        async def agent(batches: faust.StreamT[MessageBatch]) -> None:
             async for batch in batches:
                 try:
                     async with self.consumer.working_on(batch):
                         await work(batch)
                 except Exception as error:
                     # Faust would log the error's text, which may quote an ad, and start the agent again.
-                    self._reader.fail(error)
+                    self._recipient.fail(error)
                     await self.wait_until_stopped()
 
-        self.agent(self.topic(self._reader.source.name, schema=_WholeBatches(), acks=False), name=self.conf.id)(agent)
+        self.agent(self.topic(self._recipient.source.name, schema=_WholeBatches(), acks=False), name=self.conf.id)(
+            agent
+        )
 
     def _new_consumer(self) -> BatchConsumer:
         return BatchConsumer(
-            self._reader,
+            self._recipient,
             self.transport,
             callback=self.topics.on_message,
             on_partitions_revoked=self._on_partitions_revoked,

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.kafka.cluster import Cluster, Topic
+from adwatch.stream.kafka.brokers import Brokers, Topic
 from adwatch.stream.metrics import WorkerMetrics
 
 log = logging.getLogger("adwatch")
@@ -19,10 +19,10 @@ READY_SECONDS = 15
 
 class Watchdog:
     def __init__(
-        self, cluster: Cluster, group: str, topics: list[Topic], metrics: WorkerMetrics, limit_seconds: float
+        self, brokers: Brokers, group: str, topics: list[Topic], metrics: WorkerMetrics, limit_seconds: float
     ) -> None:
         """The worker reads the first of `topics` in `group`, and writes the rest."""
-        self._cluster = cluster
+        self._brokers = brokers
         self._group = group
         self._topics = topics
         self._metrics = metrics
@@ -56,11 +56,11 @@ class Watchdog:
         while True:
             time.sleep(POLL_SECONDS if self._joined else POLL_SECONDS / 10)
             try:
-                now = [self._cluster.find_topic(topic.name) for topic in self._topics]
+                now = [self._brokers.find_topic(topic.name) for topic in self._topics]
                 reached = positions()
-                ends = self._cluster.ends(now[0]) if now[0] else {}
+                ends = self._brokers.ends(now[0]) if now[0] else {}
                 # Only beside another worker is one with no partitions a spare.
-                if reached == {} and self._cluster.members(self._group) < 2:
+                if reached == {} and self._brokers.members(self._group) < 2:
                     reached = None
             except AdwatchError as error:
                 log.warning("%s", error)

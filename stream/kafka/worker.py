@@ -15,11 +15,11 @@ from aiokafka import ConsumerRecord
 
 from adwatch.schemas.dead_letter import CAUSES
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
-from adwatch.stream.kafka.cluster import Cluster, Topic
+from adwatch.stream.kafka.brokers import Brokers, Topic
 from adwatch.stream.kafka.positions import Note, resume
 from adwatch.stream.kafka.publisher import Message, Publisher
 from adwatch.stream.kafka.rejections import Rejections, as_message
-from adwatch.stream.kafka.transport import Batch, BatchApp
+from adwatch.stream.kafka.transport import BatchApp, MessageBatch
 from adwatch.stream.kafka.watchdog import Watchdog
 from adwatch.stream.metrics import WorkerMetrics, serve, start_at_zero
 
@@ -49,18 +49,18 @@ class Worker(ABC):
     group: str
     metrics: WorkerMetrics
 
-    def __init__(self, cluster: Cluster, key_fingerprint: str, options: WorkerOptions) -> None:
-        self.cluster = cluster
+    def __init__(self, brokers: Brokers, key_fingerprint: str, options: WorkerOptions) -> None:
+        self.brokers = brokers
         self.options = options
         self.note = msgspec.json.encode(Note(self.source.id, key_fingerprint)).decode()
-        self._dead = cluster.topic(cluster.settings.names.dead)
+        self._dead = brokers.topic(brokers.settings.names.dead)
         self._rejections = Rejections(options.max_rejected)
         self._thread = ThreadPoolExecutor(1)
         self._failure: BaseException | None = None
         start_at_zero(self.metrics.rejected, CAUSES)
 
     @abstractmethod
-    async def process(self, batch: Batch) -> None:
+    async def process(self, batch: MessageBatch) -> None:
         """Returns only when all that comes of the batch is safe in Kafka or in the store."""
 
     @abstractmethod
@@ -73,7 +73,7 @@ class Worker(ABC):
     async def within_topic(self, positions: Mapping[int, int | None]) -> dict[int, int]:
         def look_up() -> dict[int, int]:
             # A topic may have gained partitions.
-            return resume(self.cluster, self.cluster.topic(self.source.name), positions, self.metrics)
+            return resume(self.brokers, self.brokers.topic(self.source.name), positions, self.metrics)
 
         return await asyncio.to_thread(look_up)
 
@@ -106,7 +106,7 @@ class Worker(ABC):
         self._loop.call_soon_threadsafe(self._stop.set)
 
     def run(self) -> None:
-        """Until a signal or a failure. Faust's threads outlive it, so call it within `last_act`."""
+        """Until a signal or a failure. Faust's threads outlive it, so call it within `worker_process`."""
         self._loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self._loop)
         self._stop = asyncio.Event()
@@ -117,18 +117,18 @@ class Worker(ABC):
         finally:
             self._thread.shutdown(cancel_futures=True)
 
-    async def _take(self, batch: Batch) -> None:
+    async def _take(self, batch: MessageBatch) -> None:
         self.metrics.ads_in.inc(len(batch.records))
         await self.process(batch)
 
     async def _run(self) -> None:
         options = self.options
         topics = [self.source, self.target, self._dead]
-        watchdog = Watchdog(self.cluster, self.group, topics, self.metrics, options.stall_seconds)
+        watchdog = Watchdog(self.brokers, self.group, topics, self.metrics, options.stall_seconds)
         checks = {"/health": watchdog.is_healthy, "/ready": watchdog.is_ready}
         port = serve(self.metrics, options.metrics_host, options.metrics_port, checks)
-        self._publisher = await Publisher.start(self.cluster.settings)
-        app = BatchApp(self.cluster.settings, self.group, self, options.session_seconds)
+        self._publisher = await Publisher.start(self.brokers.settings)
+        app = BatchApp(self.brokers.settings, self.group, self, options.session_seconds)
         app.add_agent(self._take)
         consumer = app.consumer
         watchdog.start(lambda: consumer.positions, self.fail)

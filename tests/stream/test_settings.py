@@ -8,14 +8,14 @@ LOGIN = {"ADWATCH_SASL_MECHANISM": "plain", "ADWATCH_SASL_USERNAME": "analyst", 
 
 def test_the_default_is_a_plain_broker_on_loopback_and_empty_variables_are_unset():
     settings = KafkaSettings.read({"ADWATCH_BROKERS": "", "ADWATCH_TLS": " ", "ADWATCH_SASL_USERNAME": ""})
-    assert settings.brokers == ("127.0.0.1:9092",)
+    assert settings.addresses == ("127.0.0.1:9092",)
     assert settings.names.raw == "ads.raw"
     assert settings.client_options()["security_protocol"] == "PLAINTEXT"
 
 
 def test_brokers_are_split_at_commas():
     settings = KafkaSettings.read({"ADWATCH_BROKERS": "one.example.com:9092, [::1]:9093,"})
-    assert settings.brokers == ("one.example.com:9092", "[::1]:9093")
+    assert settings.addresses == ("one.example.com:9092", "[::1]:9093")
 
 
 @pytest.mark.parametrize(("prefix", "start"), [("east", "east."), ("east.", "east."), ("east-", "east-")])

@@ -48,7 +48,7 @@ def broker(tmp_path_factory, certificates, login):
         with Deployment(broker, broker.folder) as first:
             for mechanism in "SCRAM-SHA-256", "SCRAM-SHA-512":
                 credential = UserScramCredentialUpsertion(user, mechanism, password)
-                first.cluster.ask(first.cluster.admin.alter_user_scram_credentials, [credential])
+                first.brokers.ask(first.brokers.admin.alter_user_scram_credentials, [credential])
         yield broker
 
 
@@ -57,7 +57,7 @@ def deploy(broker, tmp_path_factory):
     @contextmanager
     def deploy(partitions=None):
         with Deployment(broker, tmp_path_factory.mktemp("deployment")) as deployment:
-            list(set_up_topics(deployment.cluster, Wishes(partitions, None, dict.fromkeys(RETENTION_HOURS))))
+            list(set_up_topics(deployment.brokers, Wishes(partitions, None, dict.fromkeys(RETENTION_HOURS))))
             yield deployment
 
     return deploy

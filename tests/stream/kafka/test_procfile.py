@@ -26,4 +26,4 @@ def test_honcho_runs_both_workers_and_the_page_and_stops_them(deployment):
             print(log := honcho.communicate()[0])
     assert json.loads(follower.log.partition("\n")[0])["people"]
     assert log.count(" stopped (rc=") == 3
-    assert deployment.cluster.members(deployment.names.link_group) == 0
+    assert deployment.brokers.members(deployment.names.link_group) == 0

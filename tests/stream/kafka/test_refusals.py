@@ -49,7 +49,7 @@ def test_a_worker_with_the_wrong_key_stops_before_it_consumes(deployment):
     assert deployment.end(deployment.names.enriched) == deployment.committed("enrich") == 0
     assert not (deployment.folder / "elsewhere").exists()
 
-    deployment.cluster.admin.delete_topics([deployment.names.enriched])
+    deployment.brokers.admin.delete_topics([deployment.names.enriched])
     assert link.wait() == 1
     assert "was deleted" in link.log
 

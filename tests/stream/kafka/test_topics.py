@@ -10,7 +10,7 @@ from benchmarks.deployment import Deployment, wait_for
 
 def set_up(deployment, partitions=None, replication=None, **hours):
     return list(
-        set_up_topics(deployment.cluster, Wishes(partitions, replication, dict.fromkeys(RETENTION_HOURS) | hours))
+        set_up_topics(deployment.brokers, Wishes(partitions, replication, dict.fromkeys(RETENTION_HOURS) | hours))
     )
 
 
@@ -50,7 +50,7 @@ def test_topics_change_only_in_what_is_asked_for(deployment):
 def test_an_unsafe_topic_is_refused(broker, tmp_path, partitions, configs, message):
     with Deployment(broker, tmp_path) as deployment:
         topic = {"num_partitions": partitions, "replication_factor": 1, "configs": configs}
-        deployment.cluster.admin.create_topics({deployment.names.enriched: topic}, wait_for_metadata=True)
+        deployment.brokers.admin.create_topics({deployment.names.enriched: topic}, wait_for_metadata=True)
         with pytest.raises(AdwatchError, match=message):
             set_up(deployment)
 
@@ -62,8 +62,8 @@ def test_more_copies_than_brokers_are_refused(broker, tmp_path):
 
 def test_a_position_outside_the_topic_moves_to_its_start_and_a_gap_is_counted(deployment):
     deployment.produce(deployment.names.raw, [b"{}"] * 10)
-    topic, metrics = deployment.cluster.topic(deployment.names.raw), EnrichMetrics()
-    deployment.cluster.admin.delete_records({TopicPartition(topic.name, 0): 4})
-    moved = [resume(deployment.cluster, topic, {0: saved}, metrics)[0] for saved in (None, 1, 7, 10, 11)]
+    topic, metrics = deployment.brokers.topic(deployment.names.raw), EnrichMetrics()
+    deployment.brokers.admin.delete_records({TopicPartition(topic.name, 0): 4})
+    moved = [resume(deployment.brokers, topic, {0: saved}, metrics)[0] for saved in (None, 1, 7, 10, 11)]
     assert moved == [4, 4, 7, 10, 4]
     assert metrics.registry.get_sample_value("adwatch_ads_missed_total") == 3

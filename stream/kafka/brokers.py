@@ -28,7 +28,7 @@ class Topic(NamedTuple):
     replication: int
 
 
-class Cluster:
+class Brokers:
     def __init__(self, settings: KafkaSettings, admin: KafkaAdminClient) -> None:
         self.settings = settings
         self.admin = admin
@@ -40,7 +40,7 @@ class Cluster:
                 return question(*arguments, **options)
             except KafkaError as error:
                 if not error.retriable or time.monotonic() > deadline:
-                    raise AdwatchError(f"Kafka at {','.join(self.settings.brokers)} failed: {error}") from None
+                    raise AdwatchError(f"Kafka at {','.join(self.settings.addresses)} failed: {error}") from None
             time.sleep(0.2)
 
     def find_topic(self, name: str) -> Topic | None:
@@ -106,7 +106,7 @@ def _how_telling(error: BaseException) -> tuple[bool, bool]:
 
 
 @contextmanager
-def connect(settings: KafkaSettings) -> Iterator[Cluster]:
+def connect(settings: KafkaSettings) -> Iterator[Brokers]:
     failure = _LastFailure()
     log = logging.getLogger("kafka")
     log.handlers, log.propagate = [failure], False
@@ -120,8 +120,8 @@ def connect(settings: KafkaSettings) -> Iterator[Cluster]:
         elif "Invalid frame length" in cause:
             cause = "the answer is not Kafka's, as when only one side uses TLS"
         raise AdwatchError(
-            f"can't connect to Kafka at {','.join(settings.brokers)}: {cause}."
+            f"can't connect to Kafka at {','.join(settings.addresses)}: {cause}."
             " Check that it runs, and ADWATCH_BROKERS and the ADWATCH_TLS and ADWATCH_SASL variables"
         ) from None
     with closing(admin):
-        yield Cluster(settings, admin)
+        yield Brokers(settings, admin)
