@@ -15,7 +15,7 @@ from adwatch.schemas.alert import Alert
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.stream.clusters.listing import ListedCluster, list_clusters
 from adwatch.stream.desk.results import FoundCluster, found_clusters
-from adwatch.stream.desk.search import Search, Way
+from adwatch.stream.desk.search import WAYS, Search, Way
 from adwatch.stream.keys import load_key
 from adwatch.stream.store.audit import AuditLog, operator
 from adwatch.stream.store.store import Store
@@ -72,9 +72,12 @@ class Monitor:
             return list(list_clusters(self.store, since))
 
     def lookup(self, value: str, by: Way | None = None) -> list[FoundCluster]:
-        """The clusters and lone ads with a contact in any spelling, an id or a name, or that match one way `by`."""
+        """The clusters and lone ads with a contact in any spelling, a label, an id or a name, or that match one way
+        `by`. A pasted ad, a quoted phrase, or words beside a contact are searched in every way, as on the page."""
         search = self.search(value)
-        found = search.only(by) if by else search.any_way(("contact", "id", "name"))
+        query = search.query
+        in_every_way = query.is_pasted_ad or query.has_phrase or (query.has_contact and query.words)
+        found = search.only(by) if by else search.any_way(WAYS if in_every_way else ("contact", "id", "name"))
         ads, ways = {ad for hits in found for ad in hits.ads}, ",".join(hits.way for hits in found)
         self.audit.record(operator(), "search", ways or None, ads=len(ads), tokens=search.tokens())
         with self.store.snapshot():

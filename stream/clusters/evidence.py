@@ -8,7 +8,7 @@ from adwatch.schemas.alert import Link
 from adwatch.stream.clusters.cluster import Cluster
 from adwatch.stream.clusters.components import components, facts_on
 from adwatch.stream.clusters.reading import Clusters
-from adwatch.stream.clusters.summary import chances_in
+from adwatch.stream.clusters.summary import chances_in, with_added_names
 from adwatch.stream.forest import Forest
 from adwatch.stream.matching.boilerplate import without_boilerplate
 from adwatch.stream.store.records import StoredAd, StoredLink
@@ -34,7 +34,7 @@ def trace(store: Store, cluster: Cluster, also: Collection[int] = ()) -> tuple[d
         numbers |= {end for link in store.links.touching(also)[:MAX_TRACED_ADS] for end in link[:2]}
         ads = [ad for ad in store.ads.by_number({*numbers, *also}) if ad.cluster == cluster.number]
     links = [link for part in components(facts_on(store, ads)).parts for link in part.links]
-    return {ad.number: ad for ad in ads}, links
+    return {ad.number: with_added_names(ad, cluster.decisions) for ad in ads}, links
 
 
 def publish_links(clusters: Clusters, links: Sequence[StoredLink], ads: Mapping[int, StoredAd]) -> list[Link]:

@@ -12,7 +12,7 @@ from adwatch.stream.clusters.alerts import build_alert
 from adwatch.stream.clusters.cluster import RANKS, TOO_MANY_NAMES, Cluster
 from adwatch.stream.clusters.components import Part, components, facts_on, reach
 from adwatch.stream.clusters.reading import Clusters
-from adwatch.stream.clusters.summary import Summary
+from adwatch.stream.clusters.summary import Summary, with_added_names
 from adwatch.stream.forest import Forest
 from adwatch.stream.store.records import ClusterId, Seen, StoredAd, StoredLink
 from adwatch.stream.store.store import Store
@@ -63,7 +63,7 @@ class Reconciler(Clusters):
             for one in seen.verdicts
         }
         decisions = [replace(decision, note="") for decision in part.decisions if decision.number not in replaced]
-        summary = Summary.of_all(part.ads, part.links)
+        summary = Summary.of_all((with_added_names(ad, decisions) for ad in part.ads), part.links)
         self.loaded[number] = self.count(Cluster(number, summary, decisions=decisions, removed=part.removed))
         return self.loaded[number]
 
@@ -132,8 +132,8 @@ class Reconciler(Clusters):
             changed |= largest.summary.add(other.summary)
             self.store.ads.move_cluster(other.number, largest.number)
             self._drop(other)
-        for link, ad, other_ad in links:
-            changed |= largest.summary.add_link(link, ad, other_ad)
+        for link, *ends in links:
+            changed |= largest.summary.add_link(link, *(with_added_names(end, largest.decisions) for end in ends))
         if changed:
             self._settle(self.count(largest), ids, group)
         self._changed.update([largest.number] if largest.ids else [])

@@ -5,10 +5,11 @@ from itertools import combinations, pairwise
 from typing import Self
 
 import msgspec
+from msgspec.structs import replace
 
 from adwatch.schemas.enriched import Place
 from adwatch.stream.forest import Forest
-from adwatch.stream.store.records import DAY_SECONDS, StoredAd, StoredLink
+from adwatch.stream.store.records import DAY_SECONDS, Decision, StoredAd, StoredLink
 
 # Bounds on a summary's size. A cluster that reaches one has long been a lead.
 MAX_NAMES = 1000
@@ -239,6 +240,16 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
                 forest.join(one, other)
                 needed.append((pair, tie))
         return needed
+
+
+def with_added_names(ad: StoredAd, decisions: Iterable[Decision]) -> StoredAd:
+    """The ad as if the tagger had been sure of the names that analysts have added to it."""
+    added = [one.subject or "" for one in decisions if one.kind == "name" and one.other == str(ad.number)]
+    if not added:
+        return ad
+    found = ad.findings
+    advertised, chances = list(dict.fromkeys(found.advertised + added)), found.name_chances | dict.fromkeys(added, 1.0)
+    return replace(ad, findings=replace(found, advertised=advertised, name_chances=chances))
 
 
 def chances_in(ad: StoredAd) -> dict[str, float]:

@@ -80,22 +80,28 @@ def review(
         server.run()
 
 
-@app.command()
+# A usage error would echo what may be a contact, as in `lookup 614 555 -0142`.
+@app.command(context_settings={"ignore_unknown_options": True})
 def lookup(
-    value: Value,
+    value: Annotated[
+        list[str],
+        typer.Argument(metavar="VALUE...", help="- reads it from standard input, which keeps it out of the history."),
+    ],
     state: State,
     by: Annotated[
-        Literal["contact", "id", "name", "words", "similar"] | None,
-        typer.Option(help="One way only. The default tries contact, id and name."),
+        Literal["contact", "id", "name", "words", "city", "similar"] | None,
+        typer.Option(help="One way only. The default tries each that suits the value."),
     ] = None,
     region: Region = "US",
 ) -> None:
-    """Print the clusters and ads for a contact in any spelling, a name or an ad id."""
+    """Print the clusters and ads for a contact in any spelling, a label, a name or an ad id."""
     from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message, print_rows
 
+    if any(word.startswith("--") for word in value):
+        raise typer.BadParameter("it has an option that `lookup` doesn't know.", param_hint="VALUE")
     with Monitor(state, region=region, create=False) as monitor:
-        found = monitor.lookup(_read(value), by)
+        found = monitor.lookup(_read(" ".join(value)), by)
     print_rows(found, ["cluster_id", "level", "names", "ad_count", "found_by", "matched_ad_ids"])
     if not found:
         print_message("no ad matches")

@@ -1,24 +1,26 @@
 """What an analyst decides about clusters. Each decision is one transaction that adds one fact, and undo deletes it."""
 
+import re
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
 
-from adwatch.models.masking.fields import mask_note
-from adwatch.models.masking.text import without_surrogates
+from adwatch.models.masking.finder import find_contacts
 from adwatch.schemas.alert import Verdict
 from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.clusters.cluster import PLACE, Cluster
 from adwatch.stream.clusters.components import Part, components, facts_on
 from adwatch.stream.clusters.listing import kept_apart
 from adwatch.stream.clusters.reconcile import Reconciler
+from adwatch.stream.desk.notes import mask_note
 from adwatch.stream.forest import Forest
 from adwatch.stream.store.audit import Action, AuditLog
 from adwatch.stream.store.records import Decision, DecisionKind, StoredAd
 from adwatch.stream.store.store import Store
 
 MAX_NOTE_CHARACTERS = 2000
+_NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|[ .'’-]){0,39}")
 
 
 class Refused(AdwatchError):
@@ -44,9 +46,7 @@ class Analyst:
 
     def give_verdict(self, ad: int, verdict: Verdict, note: str = "", stamp: str | None = None) -> int:
         """`stamp` is the cluster's when the analyst opened it."""
-        if len(note) > MAX_NOTE_CHARACTERS:
-            raise Refused(f"A note may have {MAX_NOTE_CHARACTERS:,} characters at most.")
-        note = mask_note(without_surrogates(note.strip()), self.region)
+        note = self._masked(note)
         with self._deciding(ad) as cluster:
             if stamp not in (None, stamp_of(cluster)):
                 raise Overtaken("The cluster changed while you read it, so your verdict is not saved yet.")
@@ -58,6 +58,21 @@ class Analyst:
             decision.note, decision.seen = note, seen
             return self._decide(decision, cluster, [self.store.ads.numbers_in(cluster.number)])
 
+    def edit_note(self, number: int, note: str, before: str) -> None:
+        """Replaces the note of one's own verdict, if it still reads as `before`."""
+        note = self._masked(note)
+        with self.store.transaction():
+            decision = next((one for one in self.store.decisions.get([number]) if one.seen), None)
+            if decision is None:
+                raise Refused("That verdict has been undone, so the note is not saved.")
+            if decision.analyst != self.name:
+                raise Refused(f"That note is {decision.analyst}’s. Give a verdict to add one of your own.")
+            if decision.note != before:
+                raise Overtaken("That note was changed while you edited it, so your text is not saved yet.")
+            decision.note = note
+            self.store.decisions.put(decision)
+            self.audit.record(self.name, "decide", "note", decision=number)
+
     def remove_ad(self, ad: int) -> int:
         """Takes an ad out of its cluster, with its reposts and edits. The cluster's id stays with the largest part."""
         with self._deciding(ad) as cluster:
@@ -65,9 +80,7 @@ class Analyst:
             leaving = _same_as(ad, ads)
             if not (rest := [one for one in ads if one.number not in leaving]):
                 raise Refused("This cluster holds only that ad and its reposts.")
-            largest = max(self._parts(rest), key=lambda part: len(part.ads)).ads
-            if all(one.number != cluster.ids[0].ad for one in largest):
-                self.store.clusters.move_id(cluster.ids[0], largest[0].number)
+            self._leave_id_with_largest(cluster, self._parts(rest))
             return self._decide(self._new("remove"), cluster, [leaving, [one.number for one in rest]], [ad])
 
     def cut_link(self, ad: int, other: int) -> int:
@@ -85,7 +98,10 @@ class Analyst:
             number = self.store.decisions.put(decision := self._new("cut"))
             decision.number = number
             self.store.decisions.cover(number, [[ad], [other]], [ad, other])
-            parts = [{one.number for one in part.ads} for part in self._parts(ads)]
+            split = self._parts(ads)
+            if ends[0].cluster == ends[1].cluster and len(self.store.clusters.ids_on(one.number for one in ads)) == 1:
+                self._leave_id_with_largest(cluster, split)
+            parts = [{one.number for one in part.ads} for part in split]
             return self._decide(decision, cluster, [next(part for part in parts if end in part) for end in (ad, other)])
 
     def merge(self, ad: int, target: str | int) -> int:
@@ -119,6 +135,18 @@ class Analyst:
                 raise Refused("That word is already marked as no name.")
             return self._decide(self._new("no_name", word), cluster)
 
+    def add_name(self, ad: int, name: str) -> int:
+        """Says that an ad advertises someone whom the tagger missed."""
+        name = " ".join(name.lower().split())
+        if not _NAME.fullmatch(name) or find_contacts(name, self.region):
+            raise Refused("A name has up to 40 letters, and no digits or contact.")
+        with self._deciding(ad) as cluster:
+            if any(decision.subject == name for decision in self.store.decisions.of_kind("no_name")):
+                raise Refused("That word is marked as no name. Undo that first.")
+            if any((one.kind, one.subject, one.other) == ("name", name, str(ad)) for one in cluster.decisions):
+                raise Refused("That ad has been given that name already.")
+            return self._decide(self._new("name", name, str(ad)), cluster, [[ad]], [ad])
+
     def restore_hub(self, token: str) -> int:
         """Lets a contact that was set aside as a hub link its ads again."""
         with self.store.transaction():
@@ -147,6 +175,17 @@ class Analyst:
                 raise Refused("That ad has left the store.")
             yield cluster
 
+    def _masked(self, note: str) -> str:
+        if len(note) > MAX_NOTE_CHARACTERS:
+            raise Refused(f"A note may have {MAX_NOTE_CHARACTERS:,} characters at most.")
+        return mask_note(note.strip(), self.store, self.region)
+
+    def _leave_id_with_largest(self, cluster: Cluster, parts: Sequence[Part]) -> None:
+        own = cluster.ids[0]
+        largest = max(parts, key=lambda part: (len(part.ads), any(one.number == own.ad for one in part.ads))).ads
+        if all(one.number != own.ad for one in largest):
+            self.store.clusters.move_id(own, largest[0].number)
+
     def _new(self, kind: DecisionKind, subject: str | None = None, other: str | None = None) -> Decision:
         return Decision(0, kind, self.name, time.time(), "", subject, other)
 
@@ -165,7 +204,7 @@ class Analyst:
     def _touched_by(self, decision: Decision) -> set[int]:
         store, subject = self.store, decision.subject or ""
         if decision.kind == "no_name":
-            return store.ads.clusters_of(store.ads.named(subject))
+            return store.ads.clusters_of(store.ads.named(subject) + store.lists.given_the_name(subject))
         if decision.kind == "restore":
             return store.ads.clusters_of(store.identifiers.carriers([subject]))
         return store.decisions.clusters_under([decision.number])

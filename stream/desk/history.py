@@ -67,6 +67,8 @@ def _words(decision: Decision, ids: Iterable[str]) -> str:
             return f"{subject.title()} is {other.title()}"
         case "no_name":
             return f"“{subject}” is no name"
+        case "name":
+            return f"Added the name {subject.title()} to the ad {next(iter(ids))}"
         case "merge":
             return "Merged the clusters of {} and {}".format(*ids)
         case "remove":

@@ -8,7 +8,7 @@ from adwatch.stream.clusters.alerts import up_to_date
 from adwatch.stream.clusters.cluster import MINOR, NAME, PLACE
 from adwatch.stream.clusters.components import components, facts_on
 from adwatch.stream.clusters.reconcile import Reconciler
-from adwatch.stream.clusters.summary import minor_in
+from adwatch.stream.clusters.summary import minor_in, with_added_names
 from adwatch.stream.linker import judge_again
 from adwatch.stream.matching.index_file import remove_from_index
 from adwatch.stream.matching.shared import shared_by
@@ -45,7 +45,8 @@ def remove_ads(store: Store, ads: Sequence[StoredAd]) -> None:
     lost = store.links.pass_on({ad.number: heirs.get(ad.text) if ad.original else None for ad in ads})
     if unused := store.texts.delete_unused({ad.text for ad in ads}):
         remove_from_index(store, unused)
-    _drop_idle(store, decisions, {name for ad in ads for name in ad.findings.name_chances})
+    as_shown = [with_added_names(ad, decisions) for ad in ads]
+    _drop_idle(store, decisions, {name for ad in as_shown for name in ad.findings.name_chances})
 
     disturbed |= store.ads.clusters_of(heirs.values()) | store.decisions.clusters_under(one.number for one in decisions)
     bereft = store.ads.texts_of(end for link in lost if not link.token for end in link[:2])
@@ -53,7 +54,7 @@ def remove_ads(store: Store, ads: Sequence[StoredAd]) -> None:
         judge_again(TextLinker(store, clusters.judge), clusters, bereft, disturbed)
     else:
         clusters.reconcile(disturbed)
-    _forget(clusters, ads)
+    _forget(clusters, as_shown)
     clusters.save()
     for alert in stale:
         if fresh := up_to_date(clusters, alert):
@@ -81,7 +82,7 @@ def _bequeath(clusters: Reconciler, number: int, gone: set[int]) -> list[Decisio
     parts = [{ad.number for ad in part.ads} for part in components(unmerged).parts]
     part_of = {ad: at for at, part in enumerate(parts) for ad in part}
     for decision, side, at in {(row.decision, row.side, part_of[row.ad]) for row in facts.covered}:
-        if decision in applying:
+        if decision in applying and facts.decisions[decision].kind != "name":
             heirs = parts[at] - gone if facts.decisions[decision].kind == "merge" else staying
             store.decisions.cover(decision, [[], heirs] if side else [heirs])
     return store.decisions.get(applying)
@@ -106,7 +107,7 @@ def _drop_idle(store: Store, decisions: Sequence[Decision], names: set[str]) -> 
     """A decision goes, with its note, once nothing is left of what it was about."""
     idle = {one.number for one in store.decisions.of_kind("restore") if not store.identifiers.get(one.subject or "")}
     for one in decisions:
-        sides = 1 if one.kind in ("verdict", "same_person") else 2
+        sides = 1 if one.kind in ("verdict", "same_person", "name") else 2
         lost_names = names & {one.subject, one.other} if one.kind == "same_person" else ()
         under = store.decisions.clusters_under([one.number]) if lost_names else set()
         if len(store.decisions.ends(one.number)) < sides or any(

@@ -1,86 +1,70 @@
-"""Finds ads by contact, id, name, words or likeness. What was typed is kept nowhere: a contact becomes a token."""
+"""Finds ads by contact, id, name, words, city or likeness. A contact that was typed becomes a token."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from math import log
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-from adwatch.models.masking.masker import MaskedAd, Masker
-from adwatch.models.masking.text import without_surrogates
-from adwatch.schemas.ad import MAX_CHARACTERS, Ad
-from adwatch.schemas.enriched import Identifier
-from adwatch.schemas.errors import AdwatchError
+from adwatch.models.masking.masker import Masker
+from adwatch.models.places.gazetteer import find_place
+from adwatch.models.places.towns import load_towns
+from adwatch.stream.clusters.cluster import decode_cluster
+from adwatch.stream.desk.query import WORD, Query
 from adwatch.stream.store.store import Store
 from adwatch.stream.store.word_index import WordIndex, phrase, plain_words
 
-Way = Literal["contact", "id", "name", "words", "similar"]
+Way = Literal["contact", "id", "name", "words", "city", "similar"]
+WAYS: tuple[Way, ...] = get_args(Way)
 
 MOST_NAME_WORDS = 3
-# Longer input is taken for a pasted ad.
-MOST_QUERY_WORDS = 12
+# From this many words on, a query may be a short ad that was pasted.
+FEWEST_AD_WORDS = 5
 # A pasted ad is looked up by this many of its three-word phrases, each of which proposes its newest texts.
 PHRASES = 16
 TEXTS_OF_A_PHRASE = 100
-SIMILAR_CANDIDATES = 100
-SIMILAR_TEXTS = 20
+SIMILAR_TEXTS = 100
 # The share of a pasted ad's three-word phrases that a similar ad has. Below it, the two share only stock phrases.
 LEAST_LIKENESS = 0.15
 
-_WORD = re.compile(r"[a-z0-9\x80-\U0010ffff]+")
-
 
 class Hits(NamedTuple):
-    """The ads that one way found, by number, the best or newest first. `likeness` is by ad, for similar ones."""
+    """The ads that one way found, by number, the best or newest first. `likeness` is by ad, for similar ones.
+
+    `terms` are the plain words and phrases that they were found by.
+    """
 
     way: Way
     ads: list[int]
     more: bool = False
     likeness: dict[int, float] | None = None
+    terms: Sequence[str] = ()
 
 
 class Search:
     """One search. `most` caps the ads that each way gives."""
 
     def __init__(self, store: Store, masker: Masker, value: str, most: int | None = None) -> None:
-        if not value.strip():
-            raise AdwatchError("there is nothing to look for")
-        if len(value) > MAX_CHARACTERS:
-            raise AdwatchError(f"a search may have {MAX_CHARACTERS:,} characters at most")
-        self._store, self._masker, self._value, self._most = store, masker, without_surrogates(value).strip(), most
+        self.query = Query(store, masker, value)
+        self._store, self._masker, self._most = store, masker, most
         # One more than is given tells whether there are more.
         self._asked = most + 1 if most else -1
 
-    @cached_property
-    def identifiers(self) -> list[Identifier]:
-        """The tokens that the value may stand for, or that a pasted ad has."""
-        return (
-            self._masked.identifiers
-            if self._pasted
-            else self._masker.identify(self._value, self._store.ads.countries())
-        )
-
-    @cached_property
-    def words(self) -> list[str]:
-        """Its plain words, without any contact."""
-        return _WORD.findall(self._plain)
-
-    @property
-    def has_contact(self) -> bool:
-        """Whether it plainly holds a contact. Any word might be a handle."""
-        return bool(self._contacts)
-
     def tokens(self) -> list[str]:
         """What the audit log keeps: the tokens of its contacts, or else a keyed digest of the whole."""
-        known = list(self._store.identifiers.sharing(self._tokens))
-        digest = self._masker.key.digest("query", self._value.casefold())
-        return list(dict.fromkeys(self._contacts + known)) or [digest]
+        known = list(self._store.identifiers.sharing(one.token for one in self.query.identifiers))
+        digest = self._masker.key.digest("query", self.query.typed.casefold())
+        return list(dict.fromkeys([one.token for one in self.query.contacts] + known)) or [digest]
 
-    def any_way(self, ways: Sequence[Way]) -> list[Hits]:
+    def any_way(self, ways: Sequence[Way] = WAYS) -> list[Hits]:
         """The hits of each of these ways that suits the value, and finds an ad that no earlier way did."""
-        short = not self._pasted and not self.has_contact and bool(self.words)
-        suits = {"name": short and len(self.words) <= MOST_NAME_WORDS, "words": short, "similar": self._pasted}
+        query = self.query
+        short = bool(query.words) and not query.is_pasted_ad
+        suits = {
+            "name": short and len(query.words) <= MOST_NAME_WORDS,
+            "words": short,
+            "city": short and not query.has_phrase,
+            "similar": query.is_pasted_ad or (len(query.words) >= FEWEST_AD_WORDS and not query.has_phrase),
+        }
         found: list[Hits] = []
         seen: set[int] = set()
         for way in ways:
@@ -99,86 +83,107 @@ class Search:
         return [hits] if hits.ads else []
 
     def by(self, way: Way) -> Hits:
+        query, lists = self.query, self._store.lists
         if way == "contact":
-            return self._newest(way, self._store.lists.with_tokens(self._tokens, self._asked))
+            return self._newest(way, lists.with_tokens([one.token for one in query.identifiers], self._asked))
         if way == "id":
-            # An id that gave a contact away is stored as a digest.
-            source, colon, own = self._value.partition(":")
-            hidden = self._masker.key.hidden_id
-            ids = [self._value, hidden(self._value), *([f"{source}:{hidden(own)}"] if colon else [])]
-            return self._newest(way, self._store.lists.with_ids(ids, self._asked))
-        if not self.words:
+            return self._newest(way, lists.with_ids(self._ids(), self._asked))
+        if not query.words:
             return Hits(way, [])
         with WordIndex(self._store) as index:
             index.catch_up()
-            if way == "similar":
-                return self._similar(index)
-            expression = f"names: {phrase(self._plain)}" if way == "name" else f"words: ({self._terms()})"
-            texts = index.find(expression, self._most and self._most + 1)
-        return self._newest(way, self._store.lists.with_texts(texts, self._asked))
-
-    def _by_own_id(self) -> Hits:
-        """The ads that have the value for their id within a source. It reads every id, so it is the last resort."""
-        if self._pasted:
-            return Hits("id", [])
-        hidden = self._masker.key.hidden_id(self._value)
-        return self._newest("id", self._store.lists.with_own_id(self._value, hidden, self._asked))
+            if way == "words":
+                return self._newest(way, lists.with_texts(self._with_all(index, query.terms), self._asked), query.terms)
+            return {"name": self._by_name, "city": self._by_city, "similar": self._similar}[way](index)
 
     def cluster(self) -> int | None:
         """The cluster that has the value for its id, now or before a merge."""
-        return self._store.clusters.resolve(self._value)
+        return self._store.clusters.resolve(self.query.unquoted)
 
-    @cached_property
-    def _masked(self) -> MaskedAd:
-        return self._masker.mask(Ad(text=self._value))
+    def _ids(self) -> list[str]:
+        """An id that gave a contact away is stored as a digest."""
+        typed, hidden = self.query.typed, self._masker.key.hidden_id
+        source, colon, own = typed.partition(":")
+        return [typed, self.query.unquoted, hidden(typed), *([f"{source}:{hidden(own)}"] if colon else [])]
 
-    @property
-    def _contacts(self) -> list[str]:
-        phones = [identifier for identifier in self.identifiers if identifier.type == "phone"]
-        return [identifier.token for identifier in phones + self._masked.identifiers]
+    def _by_own_id(self) -> Hits:
+        """The ads that have the value for their address, or for their id within a source. It reads every ad, so it is
+        the last resort."""
+        value, lists = self.query.unquoted, self._store.lists
+        if self.query.is_pasted_ad:
+            return Hits("id", [])
+        ads = lists.with_address(value, self._asked) if "/" in value else []
+        return self._newest("id", ads or lists.with_own_id(value, self._masker.key.hidden_id(value), self._asked))
 
-    @cached_property
-    def _plain(self) -> str:
-        return plain_words([self._masked.text])[0]
+    def _by_name(self, index: WordIndex) -> Hits:
+        """The ads that mention the name, and in their clusters those with another spelling of that person's."""
+        name, lists = " ".join(self.query.words), self._store.lists
+        ads = {*lists.with_texts(index.find(f"names: {phrase(name)}", self._most and self._asked), self._asked)}
+        ads.update(lists.given_the_name(self.query.unquoted.lower()))
+        several = [
+            (cluster.number, person.spellings)
+            for cluster in map(decode_cluster, lists.states_of(ads))
+            for person in cluster.headcount.people
+            if person.named and len(person.spellings) > 1
+        ]
+        written = list({spelling for _, spellings in several for spelling in spellings})
+        plain = dict(zip(written, map(" ".join, map(WORD.findall, plain_words(written))), strict=True))
+        clusters = defaultdict(list)
+        for number, spellings in several:
+            if any(plain[spelling] == name for spelling in spellings):
+                for other in spellings:
+                    clusters[other].append(number)
+        others = sorted(other for other in clusters if plain[other] != name)
+        ads.update(ad for other in others for ad in lists.named_within(other, clusters[other]))
+        return self._newest("name", sorted(ads, reverse=True), [name, *(plain[other] for other in others)])
 
-    @property
-    def _pasted(self) -> bool:
-        return len(self.words) > MOST_QUERY_WORDS
+    def _by_city(self, index: WordIndex) -> Hits:
+        """The ads of a town that the query names, which have its other words too."""
+        query, lists = self.query, self._store.lists
+        words, stored = query.words, lists.places()
+        runs = [(at, at + size) for size in range(len(words), 0, -1) for at in range(len(words) - size + 1)]
+        names = plain_words([place.name for place in stored])
+        named = defaultdict(list)
+        for place, name in zip(stored, names, strict=True):
+            named[*WORD.findall(name)].append(place)
+        start, end = next((run for run in runs if (*words[slice(*run)],) in named), (0, len(words)))
+        places = named[*words[start:end]]
+        # What is left may be a state or a country, by which the gazetteer tells namesakes apart.
+        rest = [word for word in words[:start] + words[end:] if not load_towns().areas(word)]
+        # It also knows nicknames, and airports' codes, which look like names: Mia.
+        is_nickname = not places and len(words) == 1 and len(words[0]) > 3
+        if is_nickname or (not rest and end < len(words)):
+            places = [*filter(None, [find_place(" ".join(words), self._masker.region)])]
+        texts = self._with_all(index, rest) if rest else None
+        ads = lists.in_city([place.id for place in places], query.unquoted, texts, self._asked)
+        return self._newest("city", ads, rest)
 
-    @property
-    def _tokens(self) -> list[str]:
-        return [identifier.token for identifier in self.identifiers]
+    def _with_all(self, index: WordIndex, terms: Sequence[str]) -> list[int]:
+        return index.find(f"words: ({' AND '.join(map(phrase, terms))})", self._most and self._asked)
 
-    def _terms(self) -> str:
-        """Every word must occur, and words in quotation marks must occur in a row."""
-        parts = re.split(' [“”] |"', self._plain)
-        terms = [term for at, part in enumerate(parts) for term in ([part] if at % 2 else part.split())]
-        return " AND ".join(phrase(term) for term in terms if _WORD.search(term)) or phrase("")
-
-    def _newest(self, way: Way, ads: list[int]) -> Hits:
-        return Hits(way, ads[: self._most], more=len(ads) == self._asked)
+    def _newest(self, way: Way, ads: list[int], terms: Sequence[str] = ()) -> Hits:
+        return Hits(way, ads[: self._most], more=0 < self._asked <= len(ads), terms=terms)
 
     def _similar(self, index: WordIndex) -> Hits:
         """The index proposes texts that have the ad's rarer phrases, and the share of all its phrases ranks them."""
-        own = _phrases(self.words)
+        own = _phrases(self.query.words)
         votes: Counter[int] = Counter()
         # Long words are the rarer ones.
-        for words in sorted(own[::3], key=len, reverse=True)[:PHRASES]:
-            texts = index.find(f"words: {phrase(words)}", TEXTS_OF_A_PHRASE)
+        for words in sorted(own[:: 3 if len(own) > PHRASES else 1], key=len, reverse=True)[:PHRASES]:
+            texts = index.find(f"words: {phrase(words)}", TEXTS_OF_A_PHRASE + 1)
             votes.update(dict.fromkeys(texts, round(100 / log(2 + len(texts)))))
-        stored = self._store.texts.get(text for text, _ in votes.most_common(SIMILAR_CANDIDATES))
+        stored = self._store.texts.get(text for text, _ in votes.most_common(SIMILAR_TEXTS))
         wanted = set(own)
         shares = [
-            (len(wanted.intersection(_phrases(_WORD.findall(plain)))) / len(wanted), text)
+            (len(wanted.intersection(_phrases(WORD.findall(plain)))) / len(wanted), text)
             for text, plain in zip(stored, plain_words([text.body for text in stored.values()]), strict=True)
         ]
-        likeness = {
-            ad: share
-            for share, text in sorted(shares, reverse=True)[:SIMILAR_TEXTS]
-            if share >= LEAST_LIKENESS
-            for ad in self._store.lists.with_texts([text], self._most or -1)
-        }
-        return Hits("similar", list(likeness), likeness=likeness)
+        # A short ad shares a phrase or two with many by chance.
+        least = max(LEAST_LIKENESS, min(2 / len(wanted), 1))
+        close = sorted(((share, text) for share, text in shares if share >= least), reverse=True)
+        likeness = {ad: share for share, text in close for ad in self._store.lists.with_texts([text], self._most or -1)}
+        more = len(votes) > len(close) == SIMILAR_TEXTS
+        return Hits("similar", list(likeness), more, likeness, own)
 
 
 def by_token(store: Store, token: str, most: int) -> Hits:

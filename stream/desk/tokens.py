@@ -1,8 +1,39 @@
-"""How a contact is named to an analyst."""
+"""The label by which a contact is named to an analyst, on the page and in every export: `Phone VNQCB-DGHJL`."""
 
-_LETTERS = str.maketrans("0123456789abcdef", "BCDGHJLMNPQRSTVZ")
+import re
+
+from adwatch.schemas.enriched import IdentifierType
+
+CONTACTS: dict[IdentifierType, str] = {
+    "phone": "Phone",
+    "email": "E-mail",
+    "url": "Link",
+    "handle": "Handle",
+    "image": "Image",
+    "account": "Account",
+}
+LABELS_EXPLAINED = (
+    "A label such as Phone BCDGH-JLMNP stands for one contact, which adwatch does not keep. Its letters are a code and"
+    " no part of the contact. The same label always means the same contact, and can be searched in the store that it"
+    " came from. The contact itself is in the original ad."
+)
+
+# Consonants, since digits would pass for a part of a phone number. Ten of them hold 40 bits: in a store of a million
+# contacts, one label in a million fits two.
+_DIGITS, _LETTERS = "0123456789abcdef", "BCDGHJLMNPQRSTVZ"
+LABEL = re.compile(
+    rf"(?:\b(?:{'|'.join(CONTACTS.values())})\s+)?\b([{_LETTERS}]{{5}})-([{_LETTERS}]{{5}})\b", re.IGNORECASE | re.ASCII
+)
 
 
 def token_label(token: str) -> str:
-    """The start of a token in consonants, since four digits would pass for the end of a phone number."""
-    return token[:4].translate(_LETTERS)
+    return f"{token[:5]}-{token[5:10]}".translate(str.maketrans(_DIGITS, _LETTERS))
+
+
+def contact_label(type: IdentifierType, token: str) -> str:
+    return f"{CONTACTS[type]} {token_label(token)}"
+
+
+def token_starts(text: str) -> list[str]:
+    """How the tokens start whose labels stand in a text."""
+    return ["".join(groups).upper().translate(str.maketrans(_LETTERS, _DIGITS)) for groups in LABEL.findall(text)]

@@ -67,8 +67,8 @@ def search() -> ResponseReturnValue:
             return redirect(url_for("pages.cluster", cluster_id=Clusters(store).get(number).id), 303)
         hits = search.any_way(get_args(Way))
         # Words are kept only if ads have them, and ads hold no contact.
-        words = search.words if any(each.way in ("name", "words") for each in hits) else []
-        found = Found(hits, words, search.has_contact)
+        words = search.query.words if any(each.way in ("name", "words") for each in hits) else []
+        found = Found(hits, words, search.query.has_contact)
     ways, ads = ",".join(each.way for each in found.hits), sum(len(each.ads) for each in found.hits)
     site().audit.record(g.analyst, "search", ways or None, ads=ads, tokens=tokens)
     return redirect(url_for(".results", name=site().remember(found)), 303)

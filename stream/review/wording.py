@@ -40,6 +40,7 @@ WAYS: dict[Way, str] = {
     "id": "With this id",
     "name": "With this name",
     "words": "With these words",
+    "city": "In this city",
     "similar": "Similar ads",
 }
 MONTHS = tuple(calendar.month_abbr[1:])

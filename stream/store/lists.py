@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time
-from typing import Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
+from adwatch.models.places.gazetteer import kilometres
 from adwatch.schemas.alert import ClusterKind, Level
+from adwatch.schemas.enriched import Identifier, Place
 from adwatch.stream.store.database import IN_LIST, Database, listed
 
 Progress = Literal["open", "of_interest", "not_of_interest", "spam", "all"]
@@ -14,10 +16,15 @@ Progress = Literal["open", "of_interest", "not_of_interest", "spam", "all"]
 HIGH_PRIORITY = 0.5
 
 _HAS_STATUS = "(:status = 'all' OR :status = 'open' AND NOT coalesce(settled, 0) OR verdict = :status)"
+# The plus keeps SQLite from reading every ad of those places.
+_IS_NEAR = "+place IN (SELECT value FROM json_each(:places))"
 
 
 class Filters(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`open` is all that has no verdict, or has changed since. `city` is any part of a city's name."""
+    """`open` is all that has no verdict, or has changed since. `city` is any part of a city's name.
+
+    With a `centre`, some ad must be from a town within `km` of it.
+    """
 
     status: Progress = "open"
     level: Level | None = None
@@ -25,10 +32,12 @@ class Filters(msgspec.Struct, frozen=True, omit_defaults=True):
     city: str = ""
     since: date | None = None
     until: date | None = None
+    centre: Place | None = None
+    km: Annotated[int, msgspec.Meta(ge=0, le=20_000)] = 100
 
     @property
     def narrowed(self) -> bool:
-        return self != Filters(self.status)
+        return self != Filters(self.status, km=self.km)
 
     def parameters(self) -> dict[str, object]:
         return {
@@ -39,6 +48,17 @@ class Filters(msgspec.Struct, frozen=True, omit_defaults=True):
             "since": self.since and datetime.combine(self.since, time.min, UTC).timestamp(),
             "until": self.until and datetime.combine(self.until, time.max, UTC).timestamp(),
         }
+
+
+class Address(NamedTuple):
+    """What it takes to find an ad's original."""
+
+    id: str
+    url: str | None
+    source: str | None
+    city: str | None
+    posted_at: float | None
+    arrived_at: float
 
 
 class Lists:
@@ -52,8 +72,9 @@ class Lists:
             AND (:level IS NULL OR level = :level) AND (:kind IS NULL OR kind = :kind)
             AND (:since IS NULL OR last_seen >= :since) AND (:until IS NULL OR first_seen <= :until)
             AND (:city = '' OR instr(cities, :city)) AND {_HAS_STATUS}
+            AND (:places IS NULL OR EXISTS (SELECT 1 FROM ads WHERE cluster = clusters.number AND {_IS_NEAR}))
             ORDER BY level = 'urgent' DESC, priority DESC, level DESC, number DESC LIMIT :most OFFSET :skipped"""
-        rows = self._db.execute(query, filters.parameters() | {"most": most, "skipped": skipped})
+        rows = self._db.execute(query, self._parameters(filters) | {"most": most, "skipped": skipped})
         return [number for (number,) in rows]
 
     def open_counts(self) -> dict[Level, int]:
@@ -77,13 +98,47 @@ class Lists:
                 OR instr(iif(length(city) < length(CAST(city AS BLOB)), casefold(city), lower(city)), :city))
             AND (:since IS NULL OR coalesce(posted_at, arrived_at) >= :since)
             AND (:until IS NULL OR coalesce(posted_at, arrived_at) <= :until)
+            AND (:places IS NULL OR {_IS_NEAR})
             AND current AND level IS NULL AND {_HAS_STATUS} ORDER BY {order}"""
         highest: dict[int, int] = {}
-        for ad, cluster in self._db.execute(query, filters.parameters()):
+        for ad, cluster in self._db.execute(query, self._parameters(filters)):
             highest.setdefault(cluster, ad)
             if len(highest) == most:
                 break
         return highest
+
+    def _parameters(self, filters: Filters) -> dict[str, object]:
+        centre = filters.centre
+        near = centre and listed(place.id for place in self.places() if kilometres(centre, place) <= filters.km)
+        return filters.parameters() | {"places": near}
+
+    def places(self) -> list[Place]:
+        return [Place(*row) for row in self._db.rows("SELECT * FROM places")]
+
+    def has_ads(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM ads"))
+
+    def addresses(self, cluster: int) -> list[Address]:
+        """Of each of a cluster's ads, in order of date."""
+        query = "SELECT id, url, source, city, posted_at, arrived_at FROM ads WHERE cluster = ? AND current"
+        return list(map(Address._make, self._db.rows(f"{query} ORDER BY coalesce(posted_at, arrived_at)", cluster)))
+
+    def posters_of(self, token: str, most: int) -> int:
+        """How many clusters the latest carriers of a token are in."""
+        latest = "SELECT ad FROM carriers WHERE token = ? ORDER BY time DESC, ad DESC LIMIT ?"
+        return self._db.value(f"SELECT count(DISTINCT cluster) FROM ads WHERE number IN ({latest})", token, most)
+
+    def states_of(self, ads: Iterable[int]) -> list[bytes]:
+        """Of the clusters that these ads are in, but for lone ads."""
+        clusters = f"SELECT cluster FROM ads WHERE number {IN_LIST}"
+        return self._db.values(f"SELECT state FROM clusters WHERE number IN ({clusters})", listed(ads))
+
+    def starting_with(self, starts: Iterable[str]) -> list[Identifier]:
+        """The contacts whose tokens start with any of these hex digits."""
+        query = """
+            SELECT identifiers.type, token FROM json_each(?)
+            CROSS JOIN identifiers ON token BETWEEN value AND value || 'g'"""
+        return [Identifier(*row) for row in self._db.rows(query, listed(starts))]
 
     def clusters_and_priorities(self, ads: Iterable[int]) -> dict[int, tuple[int, float]]:
         """Each stored ad's cluster, with that cluster's priority if it has an alert, or else -1."""
@@ -105,6 +160,27 @@ class Lists:
 
     def with_texts(self, texts: Sequence[int], most: int) -> list[int]:
         return self._newest(most, f"text {IN_LIST}", listed(texts))
+
+    def with_address(self, url: str, most: int) -> list[int]:
+        """It reads every ad."""
+        return self._newest(most, "url = ?", url)
+
+    def in_city(self, places: Sequence[int], written: str, texts: Sequence[int] | None, most: int) -> list[int]:
+        """The ads of these places, or of an unknown town that is written so. With `texts`, only those that have one."""
+        if texts is not None:
+            return self._newest(most, f"text {IN_LIST} AND +place {IN_LIST}", listed(texts), listed(places))
+        known = f"SELECT number FROM ads WHERE place {IN_LIST}"
+        unknown = "SELECT number FROM ads WHERE place IS NULL AND city = ? COLLATE NOCASE"
+        return self._db.values(f"{known} UNION ALL {unknown} ORDER BY 1 DESC LIMIT ?", listed(places), written, most)
+
+    def named_within(self, name: str, clusters: Iterable[int]) -> list[int]:
+        query = f"SELECT ad FROM names CROSS JOIN ads ON number = ad WHERE name = ? AND cluster {IN_LIST}"
+        return self._db.values(query, name, listed(clusters))
+
+    def given_the_name(self, name: str) -> list[int]:
+        """The ads to which an analyst has added it."""
+        query = "SELECT CAST(other AS INTEGER) FROM decisions WHERE kind = 'name' AND subject = ?"
+        return self._db.values(query, name)
 
     def with_own_id(self, written: str, hidden: str, most: int) -> list[int]:
         """The ads that have either for their id within a source. It reads every id."""

@@ -11,7 +11,7 @@ from adwatch.schemas.enriched import EnrichedAd, Identifier, MaskedText, Place, 
 # An edit joins two versions of one ad, and never shows in an alert.
 Joint = LinkKind | Literal["edit"]
 Status = Literal["linking", "hub", "short", "restored"]
-DecisionKind = Literal["verdict", "remove", "cut", "merge", "same_person", "no_name", "restore"]
+DecisionKind = Literal["verdict", "remove", "cut", "merge", "same_person", "no_name", "name", "restore"]
 
 DAY_SECONDS = 24 * 3600
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -33,6 +33,7 @@ CREATE INDEX ads_by_id ON ads (id, current);
 CREATE INDEX ads_by_text ON ads (text);
 CREATE INDEX ads_by_cluster ON ads (cluster);
 CREATE INDEX ads_by_place ON ads (place) WHERE place IS NOT NULL;
+CREATE INDEX ads_by_unknown_city ON ads (city COLLATE NOCASE) WHERE place IS NULL AND city IS NOT NULL;
 CREATE INDEX ads_by_arrival ON ads (arrived_at);
 CREATE INDEX ads_of_high_priority ON ads (priority, city, posted_at, arrived_at) WHERE priority >= 0.5;
 CREATE INDEX replaced_ads ON ads (origin) WHERE NOT current;
@@ -77,8 +78,8 @@ CREATE INDEX links_by_other ON links (other);
 -- Hashes of the word 4-grams that many posters use.
 CREATE TABLE boilerplate (gram INTEGER PRIMARY KEY);
 
--- What analysts decided. `subject` is the verdict, a name or a token, and `other` is a second name. `seen` is what a
--- verdict's cluster showed. Undoing a decision deletes it.
+-- What analysts decided. `subject` is the verdict, a name or a token, and `other` is a second name, or the ad
+-- that a name was added to. `seen` is what a verdict's cluster showed. Undoing a decision deletes it.
 CREATE TABLE decisions (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,

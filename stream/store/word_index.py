@@ -4,6 +4,7 @@ FTS5 keeps a deleted text's words until it next merges, and can erase them at on
 is cut into shards, and a shard that loses a text is dropped whole and built again.
 """
 
+import re
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -25,6 +26,8 @@ STEP_TEXTS = 2048
 # `digest` is that of the shard's last text. It tells an index from another store's, as after a restore.
 _SCHEMA = "CREATE TABLE IF NOT EXISTS shards (number INTEGER PRIMARY KEY, last_text INTEGER, digest INTEGER)"
 _COLUMNS = "words, names, content = '', tokenize = 'ascii', columnsize = 0"
+# A flag is two signs, which stay together.
+_FLAG = re.compile("([\U0001f1e6-\U0001f1ff])  ([\U0001f1e6-\U0001f1ff])")
 
 
 def plain_words(texts: Sequence[str]) -> list[str]:
@@ -34,7 +37,7 @@ def plain_words(texts: Sequence[str]) -> list[str]:
     chars[words.char_offsets[1:] - 1] = ord("\n")
     symbols = np.flatnonzero((words.kinds == SYMBOL) & (chars > 127))
     spaced = np.insert(chars, np.concatenate([symbols, symbols + 1]), ord(" "))
-    return spaced.tobytes().decode("utf-32-le", "replace").split("\n")[:-1]
+    return _FLAG.sub(r"\1\2", spaced.tobytes().decode("utf-32-le", "replace")).split("\n")[:-1]
 
 
 def phrase(plain: str) -> str:

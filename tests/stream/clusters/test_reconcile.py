@@ -12,7 +12,7 @@ from adwatch.stream.desk.decisions import Refused
 from adwatch.stream.desk.history import latest_decisions
 from tests.stream.desk.bench import TEMPLATE, ad
 
-DECISIONS = ["remove", "cut", "merge", "verdict", "verdict", "same", "no name", "restore"]
+DECISIONS = ["remove", "cut", "merge", "verdict", "verdict", "same", "no name", "name", "name", "restore"]
 STEPS = ["ad"] * 14 + DECISIONS + ["edit", "undo", "undo", "erase", "expire"]
 NAMES = ["Mia", "Mya", "Zoe", "Ivy", "Eve", "Kim", ""]
 
@@ -65,6 +65,7 @@ def decide(bench, rng, kind):
             "verdict": lambda: analyst.give_verdict(one, rng.choice(["of_interest", "spam"]), "a note"),
             "same": lambda: analyst.same_person(one, name, same_as),
             "no name": lambda: analyst.no_name(one, name),
+            "name": lambda: analyst.add_name(one, name),
             "restore": lambda: analyst.restore_hub(min(bench.store.identifiers.hubs(), default="")),
         }[kind]()
 

@@ -49,3 +49,12 @@ def test_a_wrong_key_or_folder_is_an_error_and_not_an_empty_result(bench, adwatc
 def test_review_refuses_a_short_token(bench, adwatch):
     done = adwatch("review", "--state", bench.state, env={"ADWATCH_REVIEW_TOKEN": "short"}, status=1)
     assert "16 characters" in done.stderr
+
+
+def test_lookup_takes_a_number_in_pieces_and_searches_words_beside_it(bench, adwatch):
+    bench.link(*trio(), ad("lone", text="quince jam"))
+    for pieces in (("212", "555", "0101"), ("212", "555", "-0101")):
+        assert rows(adwatch("lookup", *pieces, "--state", bench.state))[0]["matched_ad_ids"] == ["a1", "a2", "a3"]
+    [found] = rows(adwatch("lookup", "quince 212-555-0199", "--state", bench.state))
+    assert (found["matched_ad_ids"], found["found_by"]) == (["lone"], ["words"])
+    assert "0101" not in adwatch("lookup", "--phone=2125550101", "--state", bench.state, status=2).stderr

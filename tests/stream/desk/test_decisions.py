@@ -155,3 +155,24 @@ def test_a_decision_gets_its_turn_while_another_writer_never_rests(bench):
     finally:
         done.set()
         writer.join()
+
+
+def test_an_added_name_counts_as_a_person_until_it_is_undone_or_its_ad_is_erased(bench):
+    bench.link(ad("a1", "Mia", ONE), ad("a2", "", ONE), ad("a3", "", ONE))
+    bench.analyst.undo(bench.analyst.add_name(bench.number("a2"), "Odile"))
+    assert bench.cluster("a1").level is None
+    bench.analyst.add_name(bench.number("a2"), " Odile ")
+    assert (bench.cluster("a1").level, bench.find("odile")) == ("notice", {"name": ["a2"]})
+    bench.erase("a3")
+    assert [person.name for person in bench.cluster("a1").people()] == ["mia", "odile"]
+    bench.erase("a2")
+    assert (bench.store.decisions.latest(9, 0), files_holding(bench.state, "odile")) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "name", ["", "212 555 0101", "mia@example.com", "x" * 41, "two one two five five five oh one oh one"]
+)
+def test_a_contact_is_refused_as_a_name(bench, name):
+    bench.link(ad("a1"))
+    with pytest.raises(Refused):
+        bench.analyst.add_name(1, name)

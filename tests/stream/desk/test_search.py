@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.desk.search import Search
+from adwatch.stream.desk.tokens import contact_label
 from adwatch.stream.store import word_index
-from tests.stream.desk.bench import ONE, TEMPLATE, Bench, ad, files_holding
+from tests.stream.desk.bench import MASKER, ONE, TEMPLATE, Bench, ad, files_holding
 
 
 @pytest.fixture(scope="module")
@@ -17,6 +19,8 @@ def filled(tmp_path_factory):
         ad("a2", "Zoë", text="𝓩𝓸ë👑 serves tea with lavender", email="zoe@example.com"),
         ad("77", "Ivy", text="Ivy loves Mamma Mia", source="board", image_hashes=("9f8e7d6c",)),
         ad("call-212-555-0144", "Eve", text="Eve"),
+        ad("bare", text="Find @wrenvelvet88 🇬🇧🇷🇺", city="Las Vegas, NV"),
+        ad("ig", text="IG: lark_lantern7 🇧🇷", city="Quinceholm", url="https://board.example.com/ads/5501"),
     )
     yield bench
     bench.stop()
@@ -42,6 +46,20 @@ def filled(tmp_path_factory):
         ("phone", {}),
         ("tea OR nothing", {}),
         ("212-555-0199", {}),
+        ("Ivy 212-555-0199", {"name": ["board:77"]}),
+        ("Ivy 212-555-0101", {"contact": ["a1"], "name": ["board:77"]}),
+        ("Call 212-555-0199", {}),
+        ("Zoe serves tea with lavender 212-555-0199", {"words": ["a2"]}),
+        ("Kim serves tea with lavender 212-555-0199", {"similar": ["a2"]}),
+        ("https://www.instagram.com/wrenvelvet88/", {"contact": ["bare"]}),
+        ('"wrenvelvet88"', {"contact": ["bare"]}),
+        ("“@wrenvelvet88”", {"contact": ["bare"]}),
+        ("@lark_lantern7", {"contact": ["ig"]}),
+        ("tip says @lark_lantern7", {"contact": ["ig"]}),
+        ("https://board.example.com/ads/5501", {"id": ["ig"]}),
+        ("🇧🇷", {"words": ["ig"]}),
+        (f'"{TEMPLATE[10:]}"', {"words": ["a1"]}),
+        (f'"{TEMPLATE[10:].replace("quiet", "sunny")}"', {}),
     ],
 )
 def test_a_value_finds_its_ads(filled, value, expected):
@@ -94,3 +112,37 @@ def test_an_index_that_is_ahead_of_a_restored_store_is_built_again(bench, tmp_pa
     bench.start()
     bench.link(ad("a3", text="damson"))
     assert (bench.find("medlar"), bench.find("damson")) == ({}, {"words": ["a3"]})
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        *[(city, ["bare"]) for city in ("las vegas", "Las Vegas, NV", "Vegas")],
+        ("quinceholm", ["ig"]),
+        ("Ivy in Reno", ["board:77"]),
+        ("Las Vegas, NM", None),
+        ("Ivy Las Vegas", None),
+    ],
+)
+def test_a_city_finds_its_ads_with_the_other_words(filled, value, expected):
+    assert filled.find(value, "city").get("city") == expected
+
+
+def test_a_label_finds_the_ads_of_its_contact(filled):
+    [phone] = MASKER.identify(ONE)[:1]
+    label = contact_label(phone.type, phone.token)
+    for typed in (label, label.lower(), label.split()[1], f'"{label}"'):
+        assert filled.find(typed) == {"contact": ["a1"]}
+    assert filled.find("Phone BBBBB-BBBBB") == {}
+
+
+def test_a_name_finds_the_other_spellings_of_that_person_and_of_no_stranger(bench):
+    bench.link(*(ad(name, name, ONE) for name in ("Caitlin", "Kaitlyn", "Katelynn", "Zoe")), ad("stranger", "Kaitlyn"))
+    assert bench.find("caitlin", "name") == {"name": ["Katelynn", "Kaitlyn", "Caitlin"]}
+
+
+def test_similar_ads_are_all_listed_or_said_to_be_more(bench):
+    for count, more in ((30, False), (120, True)):
+        bench.link(*(ad(f"a{at}", text=f"w{at} {TEMPLATE}") for at in range(count)))
+        hits = Search(bench.store, MASKER, TEMPLATE).by("similar")
+        assert (len(hits.ads), hits.more) == (min(count, 100), more)

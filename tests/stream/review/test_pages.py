@@ -153,10 +153,10 @@ def test_marking_neither_loses_nor_adds_a_character(title, text, words):
 
 def test_a_contact_is_labelled_in_letters_that_cannot_pass_for_its_last_digits(bench, visitor):
     bench.link(ad("a1", "Mia", ONE), ad("a2", "Zoe", ONE))
-    labels = re.findall(r'[Pp]hone <t?span class="id">(\w+)<', visitor.get("/ads/1"))
+    labels = re.findall(r'[Pp]hone <t?span class="id">([\w-]+)<', visitor.get("/ads/1"))
     assert len(labels) >= 3
     assert len(set(labels)) == 1
-    assert re.fullmatch("[A-Z]{4}", labels[0])
+    assert re.fullmatch("[A-Z]{5}-[A-Z]{5}", labels[0])
 
 
 def test_an_unforeseen_error_is_logged_without_the_query(visitor, monkeypatch, caplog):
