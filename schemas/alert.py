@@ -9,7 +9,8 @@ from adwatch.schemas.enriched import SCHEMA
 from adwatch.schemas.row import Row
 
 Level = Literal["notice", "lead", "urgent"]
-Change = Literal["new", "person", "minor", "merged", "limit", "withdrawn"]
+Change = Literal["new", "person", "minor", "merged", "limit", "withdrawn", "watch", "contact", "place"]
+WatchKind = Literal["contact", "name", "phrase"]
 Verdict = Literal["of_interest", "not_of_interest", "spam"]
 LinkKind = Literal["phone", "email", "url", "handle", "image", "account", "template", "style", "analyst"]
 ClusterKind = Literal["touring", "renamed", "single", "shop", "moved", "spam", "unclear"]
@@ -36,11 +37,21 @@ class Link(msgspec.Struct, Row):
     evidence: list[str] = []
 
 
+class WatchMatch(msgspec.Struct, Row):
+    """A watch by its id, with the cluster's latest ad that matched it. A contact's `label` gives no contact away."""
+
+    id: int
+    kind: WatchKind
+    label: str
+    ad_id: str
+
+
 class Alert(msgspec.Struct, Row, kw_only=True):
     """A material change in a cluster. `level` is null when an alert is withdrawn altogether.
 
     `merged_from` lists the ids of earlier alerts' clusters that this one has taken over. `confidence` is the chance
     that one vendor advertises as many people as the level says. `unnamed_people` are told apart by their stated ages.
+    `watches` are those that its ads have matched, the latest match first.
     """
 
     schema: int = SCHEMA
@@ -63,3 +74,4 @@ class Alert(msgspec.Struct, Row, kw_only=True):
     kind: ClusterKind
     kind_reason: str
     links: list[Link]
+    watches: list[WatchMatch] = []

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 SHOWN_PEOPLE = 12
 SHOWN_CITIES = 6
 SHOWN_LINKS = 4
+SHOWN_WATCHES = 4
 
 COLOURS: dict[Level | None, str] = {"urgent": "red", "lead": "yellow", "notice": "cyan", None: "dim"}
 CHANGES: dict[Change, str] = {
@@ -24,6 +25,9 @@ CHANGES: dict[Change, str] = {
     "merged": "merged",
     "limit": "too many names",
     "withdrawn": "lowered",
+    "watch": "a watched ad",
+    "contact": "a new contact",
+    "place": "a new place",
 }
 LINK_KINDS: dict[LinkKind, str] = {
     "phone": "same phone",
@@ -105,6 +109,8 @@ def _lines(alert: Alert) -> Iterator[tuple[str, str]]:
     ]
     people += [f"{alert.unnamed_people} with no name"] * bool(alert.unnamed_people)
     people += [f"{person.name.title()} (in doubt)" for person in alert.names_in_doubt]
+    if watches := [f"{watch.label} (watch {watch.id}, in {watch.ad_id})" for watch in alert.watches]:
+        yield "Watched", _some(watches, SHOWN_WATCHES)
     yield "Who", _some(people, SHOWN_PEOPLE) or "no name given"
     yield "Where", _some(alert.cities, SHOWN_CITIES) or "no city given"
     days = dict.fromkeys(f"{time:%Y-%m-%d}" for time in (alert.first_seen, alert.last_seen) if time)

@@ -24,6 +24,8 @@ from adwatch.stream.matching.sketching import adopt_models
 from adwatch.stream.matching.texts import TextLinker
 from adwatch.stream.store.models import judge_of
 from adwatch.stream.store.store import Store
+from adwatch.stream.store.watches import WatchHit
+from adwatch.stream.watching import Watcher
 
 
 class Linker:
@@ -32,7 +34,7 @@ class Linker:
     def __init__(self, store: Store, models: Path | None = None) -> None:
         self.store = store
         self.links_made: Counter[str] = Counter()
-        self._encoder = load_encoder(models)
+        self._encoder, self._watcher = load_encoder(models), Watcher(store)
         with store.transaction():
             adopt_models(store, models, self._encoder)
             self._texts: TextLinker | None = self._load()
@@ -62,13 +64,15 @@ class Linker:
                 by_text[link.ad].append(link)
         reposted = [new.stored.text for new in run if not new.stored.original]
         distinctive = distinctive_texts(store, reposted, texts.judge.language)
-        for _, ad, replaces in run:
+        watches = self._watcher.match([new.ad for new in run])
+        for at, (_, ad, replaces) in enumerate(run):
             shared, disturbed = register(store, ad, replaces, distinctive)
             if scored := by_text.get(ad.number, []):
                 store.links.put(scored)
             links = [*shared, *scored]
             self.links_made.update(link.kind for link in links if link.strength >= JOINING and link.kind != "edit")
-            clusters.reconcile(store.ads.clusters_of(disturbed) if disturbed else (), links, arrived=ad)
+            hits = [WatchHit(ad.number, watch) for watch in watches.get(at, ()) if store.watches.add_hit(ad, watch)]
+            clusters.reconcile(store.ads.clusters_of(disturbed) if disturbed else (), links, ad, hits)
 
     def _review(self, texts: TextLinker, clusters: Reconciler) -> None:
         """Learns from the latest texts, sets hubs aside, and judges the links again that may have changed by that."""

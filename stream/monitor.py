@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import Masker
 from adwatch.schemas.ad import Ad
-from adwatch.schemas.alert import Alert
+from adwatch.schemas.alert import Alert, WatchKind
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.stream.clusters.listing import ListedCluster, list_clusters
 from adwatch.stream.desk.results import FoundCluster, found_clusters
@@ -23,6 +23,7 @@ from adwatch.stream.upgrade import open_store, with_present_masking
 
 if TYPE_CHECKING:
     from adwatch.stream.desk.erasure import By, Erased
+    from adwatch.stream.desk.watches import Watch, Watches
     from adwatch.stream.enrich import Enricher
     from adwatch.stream.linker import Linker
 
@@ -67,7 +68,7 @@ class Monitor:
 
     def clusters(self, since: datetime | None = None) -> list[ListedCluster]:
         """Every cluster that has two ads or an alert, the most pressing first. With `since`, only those that have
-        gained an ad from then on."""
+        gained an ad, alerted or returned to the queue from then on."""
         with self.store.snapshot():
             return list(list_clusters(self.store, since))
 
@@ -82,6 +83,20 @@ class Monitor:
         self.audit.record(operator(), "search", ways or None, ads=len(ads), tokens=search.tokens())
         with self.store.snapshot():
             return list(found_clusters(self.store, found))
+
+    def watch(self, value: str, by: WatchKind | None = None, note: str = "") -> "Watch":
+        """From now on, each new ad with this contact, name or phrase alerts. Without `by`, its form tells which."""
+        return self._watches.add(value, by, note)
+
+    def watches(self) -> list["Watch"]:
+        """The newest first."""
+        from adwatch.stream.desk.watches import list_watches
+
+        return list_watches(self.store)
+
+    def unwatch(self, watch: int | str, by: WatchKind | None = None) -> "Watch":
+        """Ends a watch, given its id or its value."""
+        return self._watches.remove(watch, by)
 
     def erase(self, value: str, by: "By | None" = None, rewrite: bool = True) -> "Erased":
         """Removes the ads that have a contact or an id, for good. `rewrite` leaves no scrap of them in the file."""
@@ -148,6 +163,12 @@ class Monitor:
     @cached_property
     def _masker(self) -> Masker:
         return Masker(self.key, self._region)
+
+    @cached_property
+    def _watches(self) -> "Watches":
+        from adwatch.stream.desk.watches import Watches
+
+        return Watches(operator(), self.store, self.audit, self._masker)
 
     @cached_property
     def _enricher(self) -> "Enricher":

@@ -13,7 +13,7 @@ from adwatch.models.places.gazetteer import locate
 from adwatch.schemas.alert import Alert
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.clusters.cluster import NAME, PLACE, RANKS, Cluster
+from adwatch.stream.clusters.cluster import CONTACT, NAME, PLACE, RANKS, Cluster
 from adwatch.stream.clusters.components import Part, components, facts_on
 from adwatch.stream.clusters.reconcile import Reconciler
 from adwatch.stream.forest import Forest
@@ -165,6 +165,7 @@ def _cluster_as_it_was(clusters: Reconciler, old: Format1, one: OldCluster) -> C
         one.number, Part(ads, links, list(decisions.values()), any(part.removed for part in parts))
     )
     cluster.alerted = replace(cluster.seen(), level=one.level) if one.level else Seen()
+    cluster.news_at = cluster.summary.arrived.last if one.level else None
     return cluster
 
 
@@ -175,6 +176,7 @@ def _record_seen(store: Store, cluster: Cluster, verdict: OldVerdict) -> None:
     seen, places = decision.seen, cluster.summary.places
     seen.ads = verdict.ads
     seen.facts |= {PLACE + where for where, visited in places.items() if visited.name.casefold() in verdict.cities}
+    seen.facts |= {CONTACT + token for token in cluster.summary.contacts}
     if verdict.holds:
         seen.level = max(seen.level, verdict.level, cluster.level, key=RANKS.__getitem__)
         seen.people = max(seen.people, len(cluster.counted))

@@ -100,6 +100,12 @@ def _parse(name: str) -> _Name:
     return _Name(sound, _sound(rest[-1]) if rest else "", variants, tuple(clips))
 
 
+def sounds_of(name: str) -> tuple[tuple[str, ...], str]:
+    """The sounds of a given name, of which its other spellings share one, and the sound of its family name if any."""
+    parsed = _parse(name)
+    return parsed.variants, parsed.family
+
+
 def _accepts(person: _Person, lists: set[int], family: str) -> bool:
     """Ava S. may be Ava Sinclair. Ava Stone is not, and neither is an Ava who was offered beside her."""
     return lists.isdisjoint(person.lists) and all(

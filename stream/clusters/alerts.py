@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from adwatch.schemas.alert import Alert, Change
+from adwatch.schemas.alert import Alert, Change, WatchMatch
 from adwatch.stream.clusters.cluster import Cluster
 from adwatch.stream.clusters.evidence import connecting_links, publish_links, trace
 from adwatch.stream.clusters.reading import Clusters
@@ -16,6 +16,7 @@ MAX_AD_IDS = 200
 MAX_PEOPLE = 100
 MAX_CITIES = 50
 MAX_LINKS = 40
+MAX_WATCHES = 20
 
 UNDER_18_REASON = "an advertised person's stated age is under 18"
 LIMIT_REASON = f"the cluster has reached the limit of {MAX_NAMES:,} names, so further ones raise no alert"
@@ -24,11 +25,13 @@ LIMIT_REASON = f"the cluster has reached the limit of {MAX_NAMES:,} names, so fu
 def build_alert(clusters: Clusters, cluster: Cluster, change: Change, merged_from: Sequence[str]) -> Alert:
     """The alert for the cluster's present revision."""
     summary = cluster.summary
-    ads, links = trace(clusters.store, cluster)
+    hits = dict(sorted(summary.watches.items(), key=lambda hit: (-hit[1], hit[0]))[:MAX_WATCHES])
+    ads, links = trace(clusters.store, cluster, set(hits.values()))
     needed = connecting_links(cluster, ads, links)[:MAX_LINKS]
     kind, kind_reason, priority = cluster.assess()
-    cited = {number for link in needed for number in link[:2]} | set(summary.minors.values())
+    cited = {number for link in needed for number in link[:2]} | {*summary.minors.values(), *hits.values()}
     listed = sorted(ads.values(), key=lambda ad: (ad.number not in cited, -ad.number))[:MAX_AD_IDS]
+    watches = {watch.number: watch for watch in clusters.store.watches.get(hits)} if hits else {}
     return Alert(
         alert_id=f"{cluster.id}-{cluster.revision}",
         cluster_id=cluster.id,
@@ -51,6 +54,7 @@ def build_alert(clusters: Clusters, cluster: Cluster, change: Change, merged_fro
         kind=kind,
         kind_reason=kind_reason,
         links=publish_links(clusters, needed, ads),
+        watches=[WatchMatch(one, watches[one].kind, watches[one].label, ads[ad].id) for one, ad in hits.items()],
     )
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, cast
 import msgspec
 
 from adwatch.schemas.alert import Level, Person, Verdict
+from adwatch.schemas.enriched import Identifier
 from adwatch.stream.clusters.kinds import Assessment, assess
 from adwatch.stream.clusters.people import LIKELY, Counted, Headcount
 from adwatch.stream.clusters.summary import Summary
@@ -17,6 +18,7 @@ LEAD_CONFIDENCE = 0.7
 ID_CHARACTERS = 12
 # How each kind of fact is marked in `Seen.facts`.
 NAME, MINOR, PLACE, TOO_MANY_NAMES = "name ", "minor ", "place ", "too many names"
+CONTACT = "contact "
 
 
 class Standing(NamedTuple):
@@ -33,10 +35,26 @@ class Standing(NamedTuple):
     def seen(self) -> Seen:
         return self.decision.seen or Seen()
 
+    @property
+    def muted(self) -> bool:
+        return self.decision.mutes
+
+
+class News(NamedTuple):
+    """What a cluster shows beyond what was seen of it. People and places are by name, and `watches` by number."""
+
+    minor: bool
+    watches: list[int]
+    merged: bool
+    people: list[str]
+    contacts: list[Identifier]
+    places: list[str]
+
 
 class Cluster(msgspec.Struct, omit_defaults=True):
     """`ids` has its own first, and then any other under which new ads raised an alert. A lone ad has none unless it
-    is urgent. `alerted` is what its latest alert showed. `decisions` are those on its ads, less replaced verdicts."""
+    is urgent. `alerted` is what its latest alert showed. `decisions` are those on its ads, less replaced verdicts.
+    `news_at` is when it last alerted, or new ads brought it back to the queue. `queued` says that it awaits review."""
 
     number: int
     summary: Summary
@@ -45,6 +63,8 @@ class Cluster(msgspec.Struct, omit_defaults=True):
     alerted: Seen = msgspec.field(default_factory=Seen)
     decisions: list[Decision] = []
     removed: bool = False
+    news_at: float | None = None
+    queued: bool = False
 
     @property
     def id(self) -> str:
@@ -64,8 +84,18 @@ class Cluster(msgspec.Struct, omit_defaults=True):
         return self.alerted.level
 
     def due_level(self) -> Level | None:
-        """The level that its ads now call for."""
-        return "urgent" if self.summary.minors else self._level_by_people()
+        """The level that its ads now call for. What is watched or has returned by following is at least a notice."""
+        if self.summary.minors:
+            return "urgent"
+        return self._level_by_people() or ("notice" if self.summary.watches or self._has_returned() else None)
+
+    def _has_returned(self) -> bool:
+        """It stays so through later verdicts, or each of them would withdraw the alert."""
+        return any(
+            one.seen.returned or (one.subject == "of_interest" and self._has_spread(one.seen))
+            for one in self.decisions
+            if one.seen
+        )
 
     def _level_by_people(self) -> Level | None:
         if self.summary.ads < 2 or (people := len(self.counted)) < 2:
@@ -115,11 +145,30 @@ class Cluster(msgspec.Struct, omit_defaults=True):
             *(NAME + name for person in shown if person.named for name in person.spellings),
             *(MINOR + minor for minor in summary.minors),
             *(PLACE + where for where in summary.places),
+            *(CONTACT + token for token in summary.contacts),
             *[TOO_MANY_NAMES] * summary.has_too_many_names,
         }
 
     def seen(self) -> Seen:
-        return Seen(self.due_level(), self.summary.ads, len(self.counted), self.facts(), self._raised())
+        shown = (self.due_level(), self.summary.ads, len(self.counted), self.facts(), self._raised())
+        return Seen(*shown, watched=self.summary.watched, returned=self._has_returned())
+
+    def news(self, seen: Seen) -> News:
+        summary = self.summary
+        return News(
+            minor=self.has_new_minor(seen),
+            watches=sorted(watch for watch, ad in summary.watches.items() if ad > seen.watched),
+            merged=self.has_taken_over(seen),
+            people=[person.spellings[0] for person in self.new_people(seen, in_doubt_too=True)],
+            contacts=[
+                Identifier(type, token) for token, type in summary.contacts.items() if CONTACT + token not in seen.facts
+            ],
+            places=[visited.name for where, visited in summary.places.items() if PLACE + where not in seen.facts],
+        )
+
+    def _has_spread(self, seen: Seen) -> bool:
+        news = self.news(seen)
+        return bool(news.people or news.contacts or news.places)
 
     def _raised(self) -> set[str]:
         return {id.id for id in self.ids if id.raised}
@@ -137,22 +186,30 @@ class Cluster(msgspec.Struct, omit_defaults=True):
 
     def has_taken_over(self, seen: Seen) -> bool:
         """Whether it has since been merged with another alerted cluster."""
-        return len(raised := self._raised()) > 1 and not raised <= seen.raised
+        raised = self._raised()
+        return len(raised.union(filter(None, [seen.muted_as]))) > 1 and not raised <= seen.raised
+
+    def is_muted(self) -> bool:
+        """A muted cluster that has merged with another alerted one is no longer the business that was known."""
+        standing = self.standing()
+        return bool(standing and standing.muted and not self.has_taken_over(standing.seen))
 
     def standing(self) -> Standing | None:
         """Of verdicts that a merge has brought together, interest prevails, then one that holds, then the latest."""
-        standings = [Standing(one, self._holds(one.seen)) for one in self.decisions if one.seen is not None]
+        standings = [Standing(one, self._holds(one, one.seen)) for one in self.decisions if one.seen is not None]
         return max(
             standings, key=lambda one: (one.verdict == "of_interest", one.holds, one.decision.number), default=None
         )
 
-    def _holds(self, seen: Seen) -> bool:
-        return not (
+    def _holds(self, verdict: Decision, seen: Seen) -> bool:
+        news = self.news(seen)
+        if news.minor or news.watches or news.merged:
+            return False
+        return verdict.mutes or not (
             RANKS[self.level] > RANKS[seen.level]
             or len(self.counted) > seen.people
-            or self.new_people(seen, in_doubt_too=True)
-            or self.has_new_minor(seen)
-            or self.has_taken_over(seen)
+            or news.people
+            or (verdict.subject == "of_interest" and (news.contacts or news.places))
         )
 
     def row(self) -> ClusterRow:
@@ -174,6 +231,9 @@ class Cluster(msgspec.Struct, omit_defaults=True):
             verdict=standing.verdict if standing else None,
             decision=standing.decision.number if standing else None,
             settled=bool(standing and standing.holds),
+            muted=bool(standing and standing.muted),
+            watched=summary.watched > (standing.seen.watched if standing else 0),
+            news_at=self.news_at,
             cities="\n".join(filter(None, spellings)).casefold(),
             state=_encode(self),
         )

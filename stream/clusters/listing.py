@@ -1,7 +1,7 @@
 """Clusters as the command and the library give them."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 
 import msgspec
 
@@ -10,14 +10,15 @@ from adwatch.schemas.alert import ClusterKind, Level, Person, Verdict
 from adwatch.schemas.row import Row
 from adwatch.stream.clusters.cluster import Cluster, decode_cluster
 from adwatch.stream.clusters.components import SEPARATIONS
-from adwatch.stream.store.records import StoredLink, as_time
+from adwatch.stream.store.records import StoredLink, as_seconds, as_time
 from adwatch.stream.store.store import Store
 
 MAX_RELATED = 20
 
 
 class ListedCluster(msgspec.Struct, Row, kw_only=True):
-    """`related` has the clusters that may be the same vendor's, the likeliest first. A lone ad stands by its id."""
+    """`related` has the clusters that may be the same vendor's, the likeliest first. A lone ad stands by its id.
+    `watches` are the ids of those that its ads matched. `news_at` is when it last alerted or returned to the queue."""
 
     cluster_id: str | None
     ad_ids: list[str]
@@ -35,16 +36,16 @@ class ListedCluster(msgspec.Struct, Row, kw_only=True):
     last_seen: datetime | None
     verdict: Verdict | None
     related: list[str]
+    muted: bool
+    watches: list[int]
+    news_at: datetime | None
 
 
 def list_clusters(store: Store, since: datetime | None = None) -> Iterator[ListedCluster]:
-    """Every cluster that has two ads or an alert, the most pressing first. With `since`, those with an ad that arrived
-    from then on, which is UTC unless it has a zone."""
+    """Every cluster that has two ads or an alert, the most pressing first. With `since`, those that gained an ad,
+    alerted or returned to the queue from then on, which is UTC unless it has a zone."""
     for cluster in map(decode_cluster, store.clusters.listed_states()):
-        if (
-            since is None
-            or (cluster.summary.arrived.last or 0) >= since.replace(tzinfo=since.tzinfo or UTC).timestamp()
-        ):
+        if since is None or max(cluster.summary.arrived.last or 0, cluster.news_at or 0) >= as_seconds(since):
             yield describe(store, cluster)
 
 
@@ -67,6 +68,9 @@ def describe(store: Store, cluster: Cluster) -> ListedCluster:
         last_seen=as_time(cluster.summary.posted.last),
         verdict=standing.verdict if standing else None,
         related=list(map(store.clusters.label_of, related_to(store, cluster))),
+        muted=bool(standing and standing.muted),
+        watches=sorted(cluster.summary.watches),
+        news_at=as_time(cluster.news_at),
     )
 
 

@@ -1,5 +1,6 @@
 """Brings clusters and alerts in line with the facts. Every change to a cluster comes through here."""
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count
@@ -16,6 +17,7 @@ from adwatch.stream.clusters.summary import Summary, with_added_names
 from adwatch.stream.forest import Forest
 from adwatch.stream.store.records import ClusterId, Seen, StoredAd, StoredLink
 from adwatch.stream.store.store import Store
+from adwatch.stream.store.watches import WatchHit
 
 
 class Reconciler(Clusters):
@@ -29,16 +31,22 @@ class Reconciler(Clusters):
         self.alerts: list[Alert] = []
         self._by_arrivals = by_arrivals
         self._changed: set[int] = set()
+        self._hits: Sequence[WatchHit] = ()
 
     def reconcile(
-        self, disturbed: Collection[int] = (), gained: Sequence[StoredLink] = (), arrived: StoredAd | None = None
+        self,
+        disturbed: Collection[int] = (),
+        gained: Sequence[StoredLink] = (),
+        arrived: StoredAd | None = None,
+        hits: Sequence[WatchHit] = (),
     ) -> None:
         """Call it once the facts are stored. For the clusters `disturbed` they may have changed in any way. Elsewhere
-        links have only been `gained`, or made stronger, and one ad may have `arrived`."""
+        links have only been `gained`, or made stronger, and one ad may have `arrived`, with its `hits` on watches."""
+        self._hits = hits
         joining = [link for link in gained if link.strength >= JOINING]
         # Which clusters a silent contact relates depends on all its carriers.
         silent = any(link.token and link.strength < JOINING for link in gained)
-        if not (disturbed or joining or silent or (arrived and arrived.under_18)):
+        if not (disturbed or joining or silent or hits or (arrived and arrived.under_18)):
             return
         if disturbed or silent or not self._grow(joining, arrived):
             ends = [end for link in joining for end in link[:2]] + ([arrived.number] if arrived else [])
@@ -64,6 +72,7 @@ class Reconciler(Clusters):
         }
         decisions = [replace(decision, note="") for decision in part.decisions if decision.number not in replaced]
         summary = Summary.of_all((with_added_names(ad, decisions) for ad in part.ads), part.links)
+        summary.add_hits(self.store.watches.hits_on(ad.number for ad in part.ads))
         self.loaded[number] = self.count(Cluster(number, summary, decisions=decisions, removed=part.removed))
         return self.loaded[number]
 
@@ -104,6 +113,7 @@ class Reconciler(Clusters):
         }
         if arrived:
             self.loaded[arrived.number] = Cluster(arrived.number, Summary.of(arrived))
+            self.loaded[arrived.number].summary.add_hits(self._hits)
         forest, groups, links_of = Forest[int](), defaultdict(list), defaultdict(list)
         for link in links:
             forest.join(ads[link.ad].cluster, ads[link.other].cluster)
@@ -128,6 +138,8 @@ class Reconciler(Clusters):
         if lone := [one.summary.oldest for one in group if not one.ids and one.summary.oldest != newest]:
             ids += self.store.clusters.ids_on(lone)
         changed = not largest.ids or largest.summary.ads < 2 or len(ids) > len(largest.ids)
+        # A watch may ask for any ad, and a cluster of interest for any contact or place.
+        changed |= bool(self._hits) or any(one.subject == "of_interest" for one in largest.decisions)
         for other in others:
             changed |= largest.summary.add(other.summary)
             self.store.ads.move_cluster(other.number, largest.number)
@@ -151,13 +163,28 @@ class Reconciler(Clusters):
         if cluster.due_level() or alerted or cluster.summary.versions > 1:
             cluster.ids = (ranked[:1] or [self._new_id(cluster)]) + [id for id in ranked[1:] if id.raised]
         cluster.alerted = _together([seen for _, seen in alerted])
+        cluster.news_at = max((source.news_at for source in sources if source.news_at), default=None)
         merged_from = [id for id, _ in alerted if id != cluster.id]
-        if change := _change(cluster, bool(merged_from)):
+        watched = any(hit.ad == cluster.summary.watched for hit in self._hits)
+        change = "watch" if watched else _change(cluster, bool(merged_from))
+        if change and _is_silenced(cluster, change):
+            self._note_shown(cluster)
+        elif change:
             self._alert(cluster, change, merged_from)
+        standing = cluster.standing()
+        was_queued, cluster.queued = (
+            any(one.queued for one in sources),
+            bool(cluster.level) and not (standing and standing.holds),
+        )
+        if cluster.queued and not was_queued and self._by_arrivals:
+            cluster.news_at = time.time()
         if not cluster.level and cluster.summary.versions == 1:
             cluster.ids = []
         if cluster.ids or cluster.decisions:
             self._changed.add(cluster.number)
+
+    def _note_shown(self, cluster: Cluster) -> None:
+        cluster.alerted = cluster.seen() if cluster.due_level() else Seen()
 
     def _new_id(self, cluster: Cluster) -> ClusterId:
         candidates = (f"{cluster.id_to_be}.{attempt}" if attempt else cluster.id_to_be for attempt in count())
@@ -168,7 +195,9 @@ class Reconciler(Clusters):
         own.revision += 1
         own.raised |= self._by_arrivals and change != "withdrawn"
         self.store.clusters.count_alert(own)
-        cluster.alerted = cluster.seen() if cluster.due_level() else Seen()
+        self._note_shown(cluster)
+        if change != "withdrawn":
+            cluster.news_at = time.time()
         self.alerts.append(alert := build_alert(self, cluster, change, merged_from))
         self.store.outbox.put(alert)
 
@@ -191,11 +220,28 @@ def _change(cluster: Cluster, merged: bool) -> Change | None:
     if RANKS[level] < RANKS[last.level]:
         return "withdrawn"
     if not level or not last.level:
-        return "new" if level else None
+        return level and (_spread(cluster) or "new")
     if cluster.has_new_minor(last):
         return "minor"
     if merged:
         return "merged"
     if level != last.level or len(cluster.counted) > last.people or cluster.new_people(last, in_doubt_too=False):
         return "person"
-    return "limit" if cluster.summary.has_too_many_names and TOO_MANY_NAMES not in last.facts else None
+    if cluster.summary.has_too_many_names and TOO_MANY_NAMES not in last.facts:
+        return "limit"
+    return _spread(cluster)
+
+
+def _spread(cluster: Cluster) -> Change | None:
+    """What a cluster of interest has that neither the analyst nor its last alert saw."""
+    if not (standing := cluster.standing()) or standing.verdict != "of_interest":
+        return None
+    news = cluster.news(Seen(facts=standing.seen.facts | cluster.alerted.facts))
+    return None if news.minor else "contact" if news.contacts else "place" if news.places else None
+
+
+def _is_silenced(cluster: Cluster, change: Change) -> bool:
+    """A muted cluster alerts only of a watch, a merge, or the coming and going of a minor."""
+    last = cluster.alerted
+    of_minors = cluster.has_new_minor(last) or (last.level == "urgent" and change == "withdrawn")
+    return cluster.is_muted() and not (of_minors or change in ("watch", "merged"))

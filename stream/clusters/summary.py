@@ -7,15 +7,18 @@ from typing import Self
 import msgspec
 from msgspec.structs import replace
 
-from adwatch.schemas.enriched import Place
+from adwatch.models.links.sketch import is_contact
+from adwatch.schemas.enriched import IdentifierType, Place
 from adwatch.stream.forest import Forest
 from adwatch.stream.store.records import DAY_SECONDS, Decision, StoredAd, StoredLink
+from adwatch.stream.store.watches import WatchHit
 
 # Bounds on a summary's size. A cluster that reaches one has long been a lead.
 MAX_NAMES = 1000
 MAX_MINORS = 1000
 MAX_PAIRS = 5000
 MAX_PLACES = 200
+MAX_CONTACTS = 1000
 # Of each name, so many readings by the tagger, places, ages and photos are kept.
 KEPT_OF_A_NAME = 8
 # Copies are counted by the half day, over the latest so many half days that had any.
@@ -102,7 +105,7 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
 
     `score` and `reasons` are those of the ad `best`. Pairs of names have a line break between them, and `together` has
     those that one ad offers side by side. `minors` has the first ad of each minor, and `copies` the places where texts
-    were copied in each half day.
+    were copied in each half day. `contacts` are by token, and `watches` has the latest ad that matched each watch.
     """
 
     oldest: int = 0
@@ -122,11 +125,18 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
     minors: dict[str, int] = {}
     copies: dict[int, set[str]] = {}
     has_too_many_names: bool = False
+    contacts: dict[str, IdentifierType] = {}
+    watches: dict[int, int] = {}
 
     @property
     def seen(self) -> Period:
         """The dates to show. Arrival stands in where no ad has a date, and decides nothing."""
         return self.arrived if self.posted.first is None else self.posted
+
+    @property
+    def watched(self) -> int:
+        """Its latest ad that matched a watch, or 0."""
+        return max(self.watches.values(), default=0)
 
     @classmethod
     def of(cls, ad: StoredAd) -> Self:
@@ -136,6 +146,7 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
             posted=Period(ad.posted_at, ad.posted_at),
             arrived=Period(ad.arrived_at, ad.arrived_at),
         )
+        summary.contacts = {one.token: one.type for one in findings.identifiers if is_contact(one)}
         if where := ad.where:
             summary.places[where] = Visited(number, ad.city_name, ad.place)
         if ad.under_18:
@@ -183,7 +194,15 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
                 self.places[where] = visited
         for half_day, places in other.copies.items():
             self._add_copies(half_day, places)
+        if len(self.contacts) < MAX_CONTACTS:
+            self.contacts |= other.contacts
+        if other.watches:
+            self.add_hits(WatchHit(ad, watch) for watch, ad in other.watches.items())
         return self._add_people(other)
+
+    def add_hits(self, hits: Iterable[WatchHit]) -> None:
+        for ad, watch in hits:
+            self.watches[watch] = max(self.watches.get(watch, 0), ad)
 
     def _add_people(self, other: "Summary") -> bool:
         sizes = len(self.names), len(self.together), len(self.minors), self.has_too_many_names

@@ -15,6 +15,12 @@ LEAST_TOKEN_CHARACTERS = 16
 Value = Annotated[
     str, typer.Argument(metavar="VALUE", help="- reads it from standard input, which keeps it out of the history.")
 ]
+Words = Annotated[
+    list[str],
+    typer.Argument(metavar="VALUE...", help="- reads it from standard input, which keeps it out of the history."),
+]
+# A usage error would echo what may be a contact, as in `lookup 614 555 -0142`.
+UNECHOED = {"ignore_unknown_options": True}
 Rewrite = Annotated[
     bool,
     typer.Option(help="Write the store's file afresh, so that no scrap is left in it. Other writers wait meanwhile."),
@@ -80,13 +86,9 @@ def review(
         server.run()
 
 
-# A usage error would echo what may be a contact, as in `lookup 614 555 -0142`.
-@app.command(context_settings={"ignore_unknown_options": True})
+@app.command(context_settings=UNECHOED)
 def lookup(
-    value: Annotated[
-        list[str],
-        typer.Argument(metavar="VALUE...", help="- reads it from standard input, which keeps it out of the history."),
-    ],
+    value: Words,
     state: State,
     by: Annotated[
         Literal["contact", "id", "name", "words", "city", "similar"] | None,
@@ -98,10 +100,8 @@ def lookup(
     from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message, print_rows
 
-    if any(word.startswith("--") for word in value):
-        raise typer.BadParameter("it has an option that `lookup` doesn't know.", param_hint="VALUE")
     with Monitor(state, region=region, create=False) as monitor:
-        found = monitor.lookup(_read(" ".join(value)), by)
+        found = monitor.lookup(read_words(value), by)
     print_rows(found, ["cluster_id", "level", "names", "ad_count", "found_by", "matched_ad_ids"])
     if not found:
         print_message("no ad matches")
@@ -172,6 +172,12 @@ def audit(
 
     with Monitor(state, create=False) as monitor:
         print_rows(monitor.audit.events(since.replace(tzinfo=UTC).timestamp() if since else 0))
+
+
+def read_words(words: list[str]) -> str:
+    if any(word.startswith("--") for word in words):
+        raise typer.BadParameter("it has an option that this command doesn't know.", param_hint="VALUE")
+    return _read(" ".join(words))
 
 
 def _read(value: str) -> str:

@@ -19,7 +19,9 @@ def clusters(
     state: State,
     since: Annotated[
         datetime | None,
-        typer.Option(formats=DAY_OR_TIME, metavar="DATE", help="Only those that gained an ad from then on, in UTC."),
+        typer.Option(
+            formats=DAY_OR_TIME, metavar="DATE", help="Only those with a new ad or alert from then on, in UTC."
+        ),
     ] = None,
 ) -> None:
     """Print every cluster that has two ads or an alert, the most pressing first."""

@@ -9,14 +9,14 @@ from hashlib import blake2b
 from adwatch.models.masking.finder import find_contacts
 from adwatch.schemas.alert import Verdict
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.clusters.cluster import PLACE, Cluster
+from adwatch.stream.clusters.cluster import CONTACT, PLACE, Cluster
 from adwatch.stream.clusters.components import Part, components, facts_on
 from adwatch.stream.clusters.listing import kept_apart
 from adwatch.stream.clusters.reconcile import Reconciler
 from adwatch.stream.desk.notes import mask_note
 from adwatch.stream.forest import Forest
 from adwatch.stream.store.audit import Action, AuditLog
-from adwatch.stream.store.records import Decision, DecisionKind, StoredAd
+from adwatch.stream.store.records import MUTED, Decision, DecisionKind, StoredAd
 from adwatch.stream.store.store import Store
 
 MAX_NOTE_CHARACTERS = 2000
@@ -32,10 +32,17 @@ class Overtaken(Refused):
 
 
 def stamp_of(cluster: Cluster) -> str:
-    """Changes with a cluster's id, level, people, minors or decisions, and not with more ads or places."""
-    facts = sorted(fact for fact in cluster.facts() if not fact.startswith(PLACE))
-    shown = (cluster.id, cluster.level, len(cluster.counted), facts, [one.number for one in cluster.decisions])
+    """Changes with a cluster's id, level, people, minors, watched ads or decisions, and not with other ads."""
+    facts = sorted(fact for fact in cluster.facts() if not fact.startswith((PLACE, CONTACT)))
+    decisions = [one.number for one in cluster.decisions]
+    shown = (cluster.id, cluster.level, len(cluster.counted), facts, cluster.summary.watched, decisions)
     return blake2b(repr(shown).encode(), digest_size=8).hexdigest()
+
+
+def masked_note(note: str, store: Store, region: str) -> str:
+    if len(note) > MAX_NOTE_CHARACTERS:
+        raise Refused(f"A note may have {MAX_NOTE_CHARACTERS:,} characters at most.")
+    return mask_note(note.strip(), store, region)
 
 
 class Analyst:
@@ -46,21 +53,28 @@ class Analyst:
 
     def give_verdict(self, ad: int, verdict: Verdict, note: str = "", stamp: str | None = None) -> int:
         """`stamp` is the cluster's when the analyst opened it."""
-        note = self._masked(note)
+        return self._judge(ad, self._new("verdict", verdict), note, stamp)
+
+    def mute(self, ad: int, note: str = "", stamp: str | None = None) -> int:
+        """Marks a known business: not of interest, whatever names it comes to advertise."""
+        return self._judge(ad, self._new("verdict", "not_of_interest", MUTED), note, stamp)
+
+    def _judge(self, ad: int, decision: Decision, note: str, stamp: str | None) -> int:
+        note = masked_note(note, self.store, self.region)
         with self._deciding(ad) as cluster:
             if stamp not in (None, stamp_of(cluster)):
                 raise Overtaken("The cluster changed while you read it, so your verdict is not saved yet.")
             seen = cluster.seen()
             seen.level = cluster.level
+            seen.muted_as = cluster.id_to_be if decision.mutes else None
             seen.merges = {one.number for one in cluster.decisions if one.kind == "merge"}
             seen.verdicts = {n for one in cluster.decisions if one.seen for n in (one.number, *one.seen.verdicts)}
-            decision = self._new("verdict", verdict)
             decision.note, decision.seen = note, seen
             return self._decide(decision, cluster, [self.store.ads.numbers_in(cluster.number)])
 
     def edit_note(self, number: int, note: str, before: str) -> None:
         """Replaces the note of one's own verdict, if it still reads as `before`."""
-        note = self._masked(note)
+        note = masked_note(note, self.store, self.region)
         with self.store.transaction():
             decision = next((one for one in self.store.decisions.get([number]) if one.seen), None)
             if decision is None:
@@ -174,11 +188,6 @@ class Analyst:
             if (cluster := Reconciler(self.store).of_ad(ad)) is None:
                 raise Refused("That ad has left the store.")
             yield cluster
-
-    def _masked(self, note: str) -> str:
-        if len(note) > MAX_NOTE_CHARACTERS:
-            raise Refused(f"A note may have {MAX_NOTE_CHARACTERS:,} characters at most.")
-        return mask_note(note.strip(), self.store, self.region)
 
     def _leave_id_with_largest(self, cluster: Cluster, parts: Sequence[Part]) -> None:
         own = cluster.ids[0]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from adwatch.models.links.evidence import shared_passages
 from adwatch.schemas.enriched import MaskedText
 from adwatch.stream.clusters.alerts import up_to_date
-from adwatch.stream.clusters.cluster import MINOR, NAME, PLACE
+from adwatch.stream.clusters.cluster import CONTACT, MINOR, NAME, PLACE
 from adwatch.stream.clusters.components import components, facts_on
 from adwatch.stream.clusters.reconcile import Reconciler
 from adwatch.stream.clusters.summary import minor_in, with_added_names
@@ -40,6 +40,7 @@ def remove_ads(store: Store, ads: Sequence[StoredAd]) -> None:
 
     store.decisions.uncover(gone)
     store.clusters.delete_ids_on(gone)
+    store.watches.delete_hits_on(gone)
     store.identifiers.remove([(shared, ad) for ad in ads for shared in shared_by(ad)])
     heirs = store.ads.delete(ads)
     lost = store.links.pass_on({ad.number: heirs.get(ad.text) if ad.original else None for ad in ads})
@@ -123,10 +124,11 @@ def _drop_idle(store: Store, decisions: Sequence[Decision], names: set[str]) -> 
 
 
 def _forget(clusters: Reconciler, ads: Sequence[StoredAd]) -> None:
-    """Verdicts and alerts forget the names, minors and places that only the removed ads had shown them."""
+    """Verdicts and alerts forget the names, minors, places and contacts that only the removed ads had shown them."""
     store = clusters.store
     facts = {NAME + name for ad in ads for name in ad.findings.name_chances} | {PLACE + ad.where for ad in ads}
     facts |= {MINOR + minor_in(ad) for ad in ads if ad.under_18}
+    facts |= {CONTACT + one.token for ad in ads for one in ad.findings.identifiers}
     disturbed: set[int] = set()
     for verdict in store.decisions.of_kind("verdict"):
         if verdict.seen and (stale := verdict.seen.facts & facts):

@@ -17,7 +17,20 @@ from adwatch.stream.store.database import listed, open_side_file
 from adwatch.stream.store.records import as_time
 
 FILE = "audit.sqlite"
-Action = Literal["login", "login_refused", "view", "search", "decide", "undo", "export", "erase", "expire"]
+Action = Literal[
+    "login",
+    "login_refused",
+    "view",
+    "search",
+    "decide",
+    "undo",
+    "export",
+    "erase",
+    "expire",
+    "watch",
+    "unwatch",
+    "reveal",
+]
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS events (
     at REAL NOT NULL, who TEXT NOT NULL, action TEXT NOT NULL, what TEXT, cluster_id TEXT, decision INTEGER,

@@ -21,7 +21,15 @@ class ClusterRows:
     def listed_states(self) -> Iterator[bytes]:
         """Of every cluster that has two ads or an alert, the most pressing first."""
         query = "SELECT number FROM clusters WHERE ad_count > 1 OR level IS NOT NULL"
-        return filter(None, map(self.state, self._db.values(f"{query} ORDER BY level IS NULL, priority DESC, id")))
+        return filter(
+            None,
+            map(
+                self.state,
+                self._db.values(
+                    f"{query} ORDER BY level IS NULL, level = 'urgent' DESC, watched DESC, priority DESC, id"
+                ),
+            ),
+        )
 
     def alerted(self) -> list[int]:
         return self._db.values("SELECT number FROM clusters WHERE level IS NOT NULL")

@@ -10,12 +10,14 @@ from adwatch.models.places.gazetteer import kilometres
 from adwatch.schemas.alert import ClusterKind, Level
 from adwatch.schemas.enriched import Identifier, Place
 from adwatch.stream.store.database import IN_LIST, Database, listed
+from adwatch.stream.store.records import as_seconds
 
-Progress = Literal["open", "of_interest", "not_of_interest", "spam", "all"]
+Progress = Literal["open", "of_interest", "not_of_interest", "spam", "muted", "all"]
 # The index `ads_of_high_priority` holds the ads from this priority up.
 HIGH_PRIORITY = 0.5
 
-_HAS_STATUS = "(:status = 'all' OR :status = 'open' AND NOT coalesce(settled, 0) OR verdict = :status)"
+_HAS_VERDICT = "(verdict = :status OR :status = 'muted' AND verdict IS NOT NULL AND muted)"
+_HAS_STATUS = f"(:status = 'all' OR :status = 'open' AND NOT coalesce(settled, 0) OR {_HAS_VERDICT})"
 # The plus keeps SQLite from reading every ad of those places.
 _IS_NEAR = "+place IN (SELECT value FROM json_each(:places))"
 
@@ -24,6 +26,8 @@ class Filters(msgspec.Struct, frozen=True, omit_defaults=True):
     """`open` is all that has no verdict, or has changed since. `city` is any part of a city's name.
 
     With a `centre`, some ad must be from a town within `km` of it.
+    `since` and `until` go by the ads' dates. `new_since` keeps what has alerted or returned from then on, and of ads
+    with no alert those that have arrived. It is UTC unless it has a zone.
     """
 
     status: Progress = "open"
@@ -34,6 +38,7 @@ class Filters(msgspec.Struct, frozen=True, omit_defaults=True):
     until: date | None = None
     centre: Place | None = None
     km: Annotated[int, msgspec.Meta(ge=0, le=20_000)] = 100
+    new_since: datetime | None = None
 
     @property
     def narrowed(self) -> bool:
@@ -47,6 +52,7 @@ class Filters(msgspec.Struct, frozen=True, omit_defaults=True):
             "city": self.city.strip().casefold(),
             "since": self.since and datetime.combine(self.since, time.min, UTC).timestamp(),
             "until": self.until and datetime.combine(self.until, time.max, UTC).timestamp(),
+            "new_since": self.new_since and as_seconds(self.new_since),
         }
 
 
@@ -66,14 +72,16 @@ class Lists:
         self._db = db
 
     def alerted(self, filters: Filters, most: int, skipped: int) -> list[int]:
-        """Urgent clusters first, then by priority."""
+        """Urgent clusters first, then watched ones, then by priority."""
         query = f"""
             SELECT number FROM clusters INDEXED BY alerted_clusters WHERE level IS NOT NULL
             AND (:level IS NULL OR level = :level) AND (:kind IS NULL OR kind = :kind)
             AND (:since IS NULL OR last_seen >= :since) AND (:until IS NULL OR first_seen <= :until)
             AND (:city = '' OR instr(cities, :city)) AND {_HAS_STATUS}
             AND (:places IS NULL OR EXISTS (SELECT 1 FROM ads WHERE cluster = clusters.number AND {_IS_NEAR}))
-            ORDER BY level = 'urgent' DESC, priority DESC, level DESC, number DESC LIMIT :most OFFSET :skipped"""
+            AND (:new_since IS NULL OR news_at >= :new_since)
+            ORDER BY level = 'urgent' DESC, watched DESC, priority DESC, level DESC, number DESC
+            LIMIT :most OFFSET :skipped"""
         rows = self._db.execute(query, self._parameters(filters) | {"most": most, "skipped": skipped})
         return [number for (number,) in rows]
 
@@ -89,7 +97,7 @@ class Lists:
             source = f"ads LEFT JOIN clusters ON clusters.number = cluster WHERE ads.priority >= {HIGH_PRIORITY}"
             order = "ads.priority DESC"
         else:
-            source = "clusters CROSS JOIN ads ON clusters.number = cluster WHERE verdict = :status"
+            source = f"clusters CROSS JOIN ads ON clusters.number = cluster WHERE {_HAS_VERDICT}"
             order = "decision DESC, ads.priority DESC"
         # SQLite lowers ASCII only, and far faster than a call to Python does.
         query = f"""
@@ -99,6 +107,7 @@ class Lists:
             AND (:since IS NULL OR coalesce(posted_at, arrived_at) >= :since)
             AND (:until IS NULL OR coalesce(posted_at, arrived_at) <= :until)
             AND (:places IS NULL OR {_IS_NEAR})
+            AND (:new_since IS NULL OR arrived_at >= :new_since)
             AND current AND level IS NULL AND {_HAS_STATUS} ORDER BY {order}"""
         highest: dict[int, int] = {}
         for ad, cluster in self._db.execute(query, self._parameters(filters)):

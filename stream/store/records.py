@@ -13,6 +13,7 @@ Joint = LinkKind | Literal["edit"]
 Status = Literal["linking", "hub", "short", "restored"]
 DecisionKind = Literal["verdict", "remove", "cut", "merge", "same_person", "no_name", "name", "restore"]
 
+MUTED = "muted"
 DAY_SECONDS = 24 * 3600
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Databases write the last moment of 9999 for "no date". As a float it rounds up, into a year that no date can hold.
@@ -23,6 +24,11 @@ _REAL_SECONDS = (631_152_000, 4_102_444_800)
 
 def as_time(seconds: float | None) -> datetime | None:
     return None if seconds is None else _EPOCH + timedelta(seconds=min(seconds, _LAST_SECOND))
+
+
+def as_seconds(time: datetime) -> float:
+    """A time with no zone is in UTC."""
+    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
 
 
 class Text(NamedTuple):
@@ -136,8 +142,9 @@ class Sharing(NamedTuple):
 
 
 class Seen(msgspec.Struct, array_like=True):
-    """What a cluster showed, to an analyst or in an alert. `facts` are its names, minors and places, each marked by
-    its kind. `merges` are the analysts' merges that held it together, and `verdicts` those that it already had."""
+    """What a cluster showed, to an analyst or in an alert. `facts` are its names, minors, places and contacts, each
+    marked by its kind. `merges` are the analysts' merges that held it together, and `verdicts` those that it already
+    had. `watched` is its latest ad that matched a watch, and `returned` says that following had brought it back."""
 
     level: Level | None = None
     ads: int = 0
@@ -146,6 +153,10 @@ class Seen(msgspec.Struct, array_like=True):
     raised: set[str] = set()
     merges: set[int] = set()
     verdicts: set[int] = set()
+    watched: int = 0
+    returned: bool = False
+    # A muted cluster may never raise an alert, so its id counts as raised when it meets one that has.
+    muted_as: str | None = None
 
 
 class Decision(msgspec.Struct, array_like=True):
@@ -157,6 +168,10 @@ class Decision(msgspec.Struct, array_like=True):
     subject: str | None = None
     other: str | None = None
     seen: Seen | None = None
+
+    @property
+    def mutes(self) -> bool:
+        return self.kind == "verdict" and self.other == MUTED
 
 
 class ClusterId(msgspec.Struct, array_like=True):
@@ -179,5 +194,8 @@ class ClusterRow(NamedTuple):
     verdict: Verdict | None
     decision: int | None
     settled: bool
+    muted: bool
+    watched: bool
+    news_at: float | None
     cities: str
     state: bytes

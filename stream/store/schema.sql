@@ -78,8 +78,8 @@ CREATE INDEX links_by_other ON links (other);
 -- Hashes of the word 4-grams that many posters use.
 CREATE TABLE boilerplate (gram INTEGER PRIMARY KEY);
 
--- What analysts decided. `subject` is the verdict, a name or a token, and `other` is a second name, or the ad
--- that a name was added to. `seen` is what a verdict's cluster showed. Undoing a decision deletes it.
+-- What analysts decided. `subject` is the verdict, a name or a token. `other` is a second name, the ad that a name was
+-- added to, or the mark of a verdict that mutes. `seen` is what a verdict's cluster showed. Undo deletes a decision.
 CREATE TABLE decisions (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,
@@ -101,6 +101,21 @@ CREATE TABLE decided (
 ) WITHOUT ROWID;
 CREATE INDEX decided_by_decision ON decided (decision, side, chosen DESC, ad);
 
+-- What analysts watch for. `label` is the name or phrase, or a contact's label. A term is a contact's token, a name's
+-- sound or a phrase's plain words. A hit is an ad that matched as it arrived.
+CREATE TABLE watches (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    label TEXT NOT NULL,
+    analyst TEXT NOT NULL,
+    made_at REAL NOT NULL,
+    note TEXT NOT NULL
+);
+CREATE TABLE watch_terms (kind TEXT, text TEXT, watch INTEGER, PRIMARY KEY (kind, text, watch)) WITHOUT ROWID;
+CREATE INDEX terms_by_watch ON watch_terms (watch);
+CREATE TABLE watch_hits (ad INTEGER, watch INTEGER, PRIMARY KEY (ad, watch)) WITHOUT ROWID;
+CREATE INDEX hits_by_watch ON watch_hits (watch, ad);
+
 -- Every id that a cluster has had belongs to an ad. Of those in one cluster, the first that was given is its id.
 -- `revision` counts the id's alerts, and `raised` says that new ads raised one.
 CREATE TABLE cluster_ids (
@@ -118,7 +133,8 @@ CREATE TABLE outbox (number INTEGER PRIMARY KEY, alert_id TEXT NOT NULL UNIQUE, 
 -- What follows from the facts.
 
 -- `number` is what ads.cluster holds. A lone ad with no id and no decision has no row. `settled` says that the verdict
--- still holds. `cities` has each spelling in lower case, a line each.
+-- still holds. `cities` has each spelling in lower case, a line each. `watched` says that an ad has matched a watch
+-- since the verdict, if any. `news_at` is when it last alerted or returned to the queue.
 CREATE TABLE clusters (
     number INTEGER PRIMARY KEY,
     id TEXT,
@@ -131,10 +147,14 @@ CREATE TABLE clusters (
     verdict TEXT,
     decision INTEGER,
     settled INTEGER NOT NULL,
+    muted INTEGER NOT NULL,
+    watched INTEGER NOT NULL,
+    news_at REAL,
     cities TEXT NOT NULL,
     state BLOB NOT NULL
 );
-CREATE INDEX alerted_clusters ON clusters (level = 'urgent', priority, level, settled) WHERE level IS NOT NULL;
+CREATE INDEX alerted_clusters ON clusters (level = 'urgent', watched, priority, level, settled, news_at)
+WHERE level IS NOT NULL;
 CREATE INDEX judged_clusters ON clusters (verdict, decision) WHERE verdict IS NOT NULL;
 CREATE INDEX clusters_by_size ON clusters (ad_count);
 

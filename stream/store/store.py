@@ -16,6 +16,7 @@ from adwatch.stream.store.identifiers import Identifiers
 from adwatch.stream.store.links import Links
 from adwatch.stream.store.lists import Lists
 from adwatch.stream.store.texts import StoredTexts
+from adwatch.stream.store.watches import WatchRows
 
 FORMAT = 2
 FILE = "store.sqlite"
@@ -44,6 +45,7 @@ class Store:
         self.setting, self.set = db.setting, db.set
         self.ads, self.texts, self.identifiers, self.links = Ads(db), StoredTexts(db), Identifiers(db), Links(db)
         self.decisions, self.clusters, self.outbox, self.lists = Decisions(db), ClusterRows(db), Outbox(db), Lists(db)
+        self.watches = WatchRows(db)
 
     @staticmethod
     def exists(state: Path | None) -> bool:

@@ -12,8 +12,8 @@ from adwatch.stream.desk.decisions import Refused
 from adwatch.stream.desk.history import latest_decisions
 from tests.stream.desk.bench import TEMPLATE, ad
 
-DECISIONS = ["remove", "cut", "merge", "verdict", "verdict", "same", "no name", "name", "name", "restore"]
-STEPS = ["ad"] * 14 + DECISIONS + ["edit", "undo", "undo", "erase", "expire"]
+DECISIONS = ["remove", "cut", "merge", "verdict", "verdict", "mute", "same", "no name", "name", "name", "restore"]
+STEPS = ["ad"] * 14 + DECISIONS + ["edit", "undo", "undo", "erase", "expire", "watch", "watch", "unwatch"]
 NAMES = ["Mia", "Mya", "Zoe", "Ivy", "Eve", "Kim", ""]
 
 
@@ -21,7 +21,13 @@ def shown(store):
     """All that a user can see of each cluster."""
     clusters = map(Clusters(store).get, store.clusters.all_numbers())
     rows = [
-        (dict(describe(store, one)), one.standing() and one.standing().holds, one.summary.reasons) for one in clusters
+        (
+            dict(describe(store, one), news_at=None),
+            one.standing() and one.standing().holds,
+            one.summary.reasons,
+            one.row().watched,
+        )
+        for one in clusters
     ]
     return sorted(rows, key=repr)
 
@@ -63,6 +69,7 @@ def decide(bench, rng, kind):
             "cut": lambda: analyst.cut_link(one, other),
             "merge": lambda: analyst.merge(one, other),
             "verdict": lambda: analyst.give_verdict(one, rng.choice(["of_interest", "spam"]), "a note"),
+            "mute": lambda: analyst.mute(one),
             "same": lambda: analyst.same_person(one, name, same_as),
             "no name": lambda: analyst.no_name(one, name),
             "name": lambda: analyst.add_name(one, name),
@@ -80,6 +87,11 @@ def act(bench, rng, step):
     elif kind == "undo":
         with suppress(Refused):
             bench.analyst.undo(rng.choice([one.number for one in bench.store.decisions.latest(9, 0)] or [0]))
+    elif kind == "watch":
+        bench.watches.add(rng.choice(["212-555-0106", "212-555-0105", "Kim", "Eve", "here"]))
+    elif kind == "unwatch":
+        with suppress(Refused):
+            bench.watches.remove(rng.randrange(1, 4))
     elif kind == "erase":
         bench.erase(rng.choice(ads).id, "id")
     elif kind == "expire":
@@ -91,7 +103,14 @@ def act(bench, rng, step):
 
 def check_references(store):
     db = store.db
-    for table, column in [("decided", "ad"), ("links", "ad"), ("links", "other"), ("carriers", "ad"), ("names", "ad")]:
+    for table, column in [
+        ("decided", "ad"),
+        ("links", "ad"),
+        ("links", "other"),
+        ("carriers", "ad"),
+        ("names", "ad"),
+        ("watch_hits", "ad"),
+    ]:
         assert not db.values(f"SELECT {column} FROM {table} EXCEPT SELECT number FROM ads"), table
     assert not db.values("SELECT token, ads FROM identifiers EXCEPT SELECT token, count(*) FROM carriers GROUP BY 1")
     assert not db.values(

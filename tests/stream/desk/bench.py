@@ -16,6 +16,7 @@ from adwatch.stream.desk.decisions import Analyst
 from adwatch.stream.desk.erasure import erase
 from adwatch.stream.desk.retention import expire
 from adwatch.stream.desk.search import Search
+from adwatch.stream.desk.watches import Watches
 from adwatch.stream.linker import Linker
 from adwatch.stream.store.audit import AuditLog
 from adwatch.stream.store.lists import Filters
@@ -58,6 +59,7 @@ class Bench:
         self.linker = Linker(self.store)
         self.audit = AuditLog(self.state)
         self.analyst = Analyst("ana", self.store, self.audit)
+        self.watches = Watches("ana", self.store, self.audit, MASKER)
 
     def stop(self):
         self.audit.close()
