@@ -24,6 +24,30 @@ WORST_UNITS = [
     *("(", "[", "()", "(1)", "1|", "1<3", "a b ", "$abcd ", "snap a_1 ", "Mia 23 ", "I'm 17 ", "not 18 yet ", "a . "),
     *("gmail ", "a_b ", "add me abc1 ", "1a", "1 at a.com ", "a.com /a", "snap: abc1 or ", "1 ft "),
     *(
+        "tengo 17 ",
+        "17 ans ",
+        "17, ",
+        "Mia, 17, ",
+        "niña de 12 años ",
+        "soy menor ",
+        "quatre vingt ",
+        "58555123/",
+        "\\n",
+    ),
+    *(
+        "a punto ",
+        "a arroba ",
+        "a point ",
+        "微信",
+        "http://例.",
+        "a@例",
+        "702-555-0143/44",
+        "%20",
+        "[PHONE] ",
+        "612 ",
+        "mayo 1 ",
+    ),
+    *(
         "702 a ",
         "http://a.com/(",
         "a (dot) ",
@@ -39,7 +63,7 @@ WORST_UNITS = [
     ),
 ]
 BATCH_ADS = 512
-OPENS_GATES = " ig @a.com ad 6175550143 May 1 24yo"
+CLUES = " ig @a.com ad 6175550143 May 1 24yo"
 # The first only warms up.
 LENGTHS = (100, MAX_CHARACTERS // 10, MAX_CHARACTERS)
 
@@ -107,7 +131,7 @@ def worst(masker: Masker, _: list[Path]) -> None:
     enricher = Enricher(masker.key)
     print(f"ms of CPU at {MAX_CHARACTERS // 10} and {MAX_CHARACTERS} characters: masking, then all of enrich")
     for unit in WORST_UNITS:
-        ads = [Ad(text=unit * ((length - len(OPENS_GATES)) // len(unit)) + OPENS_GATES) for length in LENGTHS]
+        ads = [Ad(text=unit * ((length - len(CLUES)) // len(unit)) + CLUES) for length in LENGTHS]
         times = [[cpu_ms(run, ad) for ad in ads][1:] for run in (masker.mask, lambda ad: enricher.enrich([ad]))]
         print(f"{unit!r:18}", *(f"{ms:8.1f}" for pair in times for ms in pair))
 

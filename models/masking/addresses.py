@@ -10,7 +10,7 @@ from adwatch.models.masking.coinages import SURE_NAME, is_rare
 from adwatch.models.masking.handles import account_in_link, follows_platform, hosts_accounts
 from adwatch.models.masking.mailboxes import HELP_MAILBOXES, MAIL_HOSTS, email_span, find_partial_addresses
 from adwatch.models.masking.reading import IDEOGRAPH
-from adwatch.models.masking.spans import Clue, Pattern, Span, passages, signs_in
+from adwatch.models.masking.spans import Clue, Kind, Pattern, Span, passages, signs_in
 from adwatch.models.masking.vocabulary import COMMON_WORDS, Phrases, is_native, letters_of, listed, one_of, word_set
 from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
@@ -68,11 +68,13 @@ _SLASH = rf"\ ?[\[(](?:{one_of('addresses.slash')}|/)[\])]\ ? | \ {one_of('addre
 _STEP = r"[\w/?\#=&%+~@.:!$-]"
 # A step that a space sets off, unless it is the next address.
 _LOOSE_STEP = rf"(?: \ /(?=[a-z]) | (?:\ ?/|(?<=/))\ {SURE_NAME} ) (?=[\w-]++(?![.@]\w))"
-_PATH = Pattern(rf"(?::\d{{2,5}})? (?: (?: {_LOOSE_STEP}|/|\\(?!n)(?=\w)|{_SLASH}|[?\#](?=\w+=) ) {_STEP}*+ )*+")
+_PATH = Pattern(rf"""(?::\d{{2,5}})? (?: (?: {_LOOSE_STEP}|/|\\(?!n)(?=\w)|{_SLASH}|[?\#](?=\w+=)
+        |\([\w=,.-]*\)(?=[./?]\w) ) {_STEP}*+ )*+""")
 # After a scheme, a link is pasted whole. After spaced dots, its slashes are spaced too.
 _PASTED_PATH = Pattern(rf"""
     (?::\d{{2,5}})?
     (?: [/?\#] (?: {_STEP} | [,;*](?!http|www|\d{{3}}\W?\d{{3}})[\w+-] | \([\w=,.%&+-]*\) | \[[\w=,.-]*\] | [|'](?=\w)
+                | \{{[\w,:-]*\}}
                 | {IDEOGRAPH}++(?=[/?=&.-]|\s|\Z) )*+ )?""")
 _SPACED_PATH = Pattern(rf"(?: (?: \ ?/\ ?(?=\d{{0,2}}[a-z][\w-]*+(?![.@]\w))|/|{_SLASH} ) {_STEP}*+ )*+")
 _MAILBOX = Pattern(rf"""
@@ -104,8 +106,13 @@ _WORD_CLUES = Phrases([*SURE_TOP_LEVELS, "mail", "proton", "www", "http", "https
 _SPELLED_CLUES = listed("addresses.dot", "addresses.weak_dot", "addresses.at_sign")
 _INNER_CLUES = BytesAhoCorasick([clue.encode() for clue in {*MAIL_HOSTS, *_SPELLED_CLUES} if len(clue) > 2])
 _AFTER_FULL_STOP = re.compile(r"\.(?:[\])}>*]| (?<= \. )| (?=[a-z]{2}(?:[./,]|\s*\Z|\s*\n)))?([A-Za-z]{2,})(/?)")
-# A host of another script, which only a scheme marks, and what a line break cuts off an e-mail address.
-_FOREIGN_LINK = re.compile(rf"https?://(?=[\w.-]*{IDEOGRAPH})[\w{IDEOGRAPH}-]+(?:\.[\w{IDEOGRAPH}-]+)+")
+# A host in a script that reads as ideographs.
+_FOREIGN_HOST = rf"(?=[\w.-]{{0,80}}{IDEOGRAPH})[\w{IDEOGRAPH}-]++(?:\.[\w{IDEOGRAPH}-]++)++"
+_FOREIGN = Pattern(rf"""
+    (?:https?://|\bwww\.(?={IDEOGRAPH})) (?![a-z\d.-]+\.[a-z]{{2,}}{IDEOGRAPH}) {_FOREIGN_HOST}
+    | (?<![\w.+-]) (?P<mailbox>[\w.+-]{{1,64}}@) (?: (?={IDEOGRAPH}){_FOREIGN_HOST}
+                                                  | \[?\d{{1,3}}(?:\.\d{{1,3}}){{3}}\]? )""")
+# What a line break cuts off an e-mail address.
 _CUT_TOP_LEVEL = re.compile(r"(?<=@)([\w-]{1,63})(\.\n|\n\.)([A-Za-z]{2,})(?=\n|\Z|[ .,])")
 # How far an address may reach from its clue.
 _REACH = 60
@@ -136,11 +143,11 @@ def find_addresses(text: str) -> list[Span]:
                 # What was taken for more labels may be the next address.
                 position = span.end
                 spans.append(span)
-        partial += find_partial_addresses(text, start, end)
+        partial += [*_foreign(text, start, end), *find_partial_addresses(text, start, end)]
     emails = [span for span in spans if span.kind == "email"]
     taken = {position for span in emails for position in range(span.start, span.end)}
     partial = [span for span in partial if taken.isdisjoint(range(span.start, span.end))]
-    return emails + partial + list(_foreign_links(text)) + [span for span in spans if span.kind != "email"]
+    return emails + partial + [span for span in spans if span.kind != "email"]
 
 
 def _clues(text: str) -> list[Clue]:
@@ -174,16 +181,19 @@ def _rejoin(cut: re.Match[str]) -> str:
     return f"{cut[1]} .{cut[3]}" if cut[3].lower() in TOP_LEVELS else cut[0]
 
 
-def _foreign_links(text: str) -> Iterator[Span]:
-    """The finders don't see the host's characters, so `finder` gives these links their canonical form."""
-    for found in _FOREIGN_LINK.finditer(text) if IDEOGRAPH in text else ():
-        path = _PASTED_PATH.re.match(text, found.end())
-        yield Span(found.start(), found.end() + len(path[0].rstrip(".:!?$") if path else ""), "url", IDEOGRAPH)
+def _foreign(text: str, start: int, end: int) -> Iterator[Span]:
+    """Addresses whose host no pattern here can read. `canonical_form` gives their value, from the text as written."""
+    for found in _FOREIGN.re.finditer(text, start, end) if IDEOGRAPH in text or "@" in text else ():
+        path = None if found["mailbox"] else _PASTED_PATH.re.match(text, found.end())
+        last = found.end() + len(path[0].rstrip(".:!?$") if path else "")
+        yield Span(found.start(), last, "email" if found["mailbox"] else "url", IDEOGRAPH)
 
 
-def canonical_link(written: str) -> str:
-    """The canonical form of a link that is pasted whole."""
-    host, slash, tail = written.partition("//")[2].partition("/")
+def canonical_form(written: str, kind: Kind) -> str:
+    """The value of an address that is pasted whole."""
+    if kind == "email":
+        return written.lower()
+    host, slash, tail = written.split("//", 1)[-1].partition("/")
     return _link(0, 0, host.lower().removeprefix("www."), slash + tail).value
 
 
@@ -277,6 +287,8 @@ def _is_link(text: str, labels: list[re.Match[str]], tail: str) -> bool:
         return False
     if dot != ".":
         if not dot.strip(" ,."):
+            if dot == "," and _WORD_FOLLOWS.match(text, end) and (name.isdigit() or is_ordinary(name)) and not cued:
+                return False
             if top.lower() == "com" and is_native(top, text, end):
                 # The Portuguese for "with".
                 return bool(tail) or (not _WORD_FOLLOWS.match(text, end) and not name.isdigit())
@@ -322,6 +334,8 @@ def _is_link(text: str, labels: list[re.Match[str]], tail: str) -> bool:
         return len(labels) > 2 or top == "uk" or (len(name) > 2 and not runs_on)
     if name.lower() in COMMON_WORDS or len(name) < 3:
         return False
+    if top in _SELDOM_WORDS and name.islower() and (is_rare(name) or "-" in name) and not is_given_name(name):
+        return True
     ends_clause = not text[end : end + 2].strip().isalpha()
     if top in _PRONOUNS and name.islower() and is_rare(name) and (ends_clause or top == "us"):
         return True

@@ -2,10 +2,11 @@
 
 from functools import cache
 
-from adwatch.models.masking.vocabulary import Phrases, listed
+from adwatch.models.masking.vocabulary import LANGUAGES, Phrases, listed
 
 YEARS_KEYS = ("ages.years_old", "ages.abbreviations", "ages.years", "ages.time_spans")
 SUBJECT_KEYS = ("ages.i_am", "ages.i_have", "ages.she_is", "ages.she_has", "ages.it_has")
+LEAD_KEYS = (*SUBJECT_KEYS, "ages.labels", "ages.turned", "ages.adverbs", "ages.nearly", "ages.not_yet", "ages.turning")
 
 
 class Signs:
@@ -20,9 +21,12 @@ class Signs:
 
         self.years_old, self.abbreviations, self.years, self.time_spans = map(own, YEARS_KEYS)
         self.i_am, self.i_have, self.she_is, self.she_has, self.it_has = map(own, SUBJECT_KEYS)
-        self.form = own(*YEARS_KEYS), own(*SUBJECT_KEYS, "ages.labels", "ages.turned", "ages.nearly", "ages.adverbs")
+        self.units, self.leads = own(*YEARS_KEYS), own(*LEAD_KEYS)
+        keys = [f"ages.{key}" for key in LANGUAGES[language].get("ages", {})]
+        self.all = own("words.common", *keys)
         self.labels, self.turned, self.adverbs = own("ages.labels"), own("ages.turned"), own("ages.adverbs")
-        self.is_, self.of, self.to = own("ages.is", "ages.it_has"), own("ages.of"), own("ages.to")
+        self.is_, self.of, self.to = own("ages.is", "ages.it_has"), own("ages.of", "ages.with"), own("ages.to")
+        self.with_, self.has_years = own("ages.with"), own("ages.has_years")
         self.articles, self.and_, self.my = own("words.articles"), own("words.and", "words.or"), own("words.my")
         self.introductions, self.unless, self.ends = own("ages.introductions"), own("ages.unless"), own("ages.ends")
         self.nearly, self.not_yet = own("ages.nearly"), own("ages.not_yet")

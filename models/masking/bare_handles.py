@@ -26,7 +26,7 @@ _LABELLED = Pattern(rf"""
 _ASKED = Pattern(rf"""
     (?: (?: \b(?: {one_of("phones.whatsapp")} | {any_of(_ASKING | _LABELS)} | (?<!-)(?-i:OF|LINE) | (?<![\dX]\ )(?-i:X)
                 | e-?mail | hmu | search(?:\ me|\ us)? )
-          | (?:(?<![\w\ -])|\bmy\ )line | (?<=on)(?:snap(?:chat)?|insta|telegram) )
+          | (?:(?<![\w\ -])|(?<=[.!,]\ )|\bmy\ )line | (?<=on)(?:snap(?:chat)?|insta|telegram) )
         (?:\ (?:{one_of("handles.links")}|up|for|everywhere)){{0,3}} [^\w.,\n]{{1,5}}
       | \b(?:snapchat|instagram|telegram|onlyfans) | (?<!\w\ )@\  ) {SURE_NAME} {NAME}""")
 _EVERYWHERE = Pattern(rf"""

@@ -109,7 +109,10 @@ def read_digits(word: str) -> tuple[Piece, ...]:
     spellings = {start: _SPELLINGS[index] for index, start, _ in found if _is_spelled(_SPELLINGS[index], lower, start)}
     pieces = list(_parts(word, spellings))
     words = [piece.form for piece in pieces].count("word")
-    if sum(piece.end - piece.start for piece in pieces) == len(word) and words > word.isalpha():
+    is_whole = sum(piece.end - piece.start for piece in pieces) == len(word)
+    if is_whole and not words and not word.isalpha():
+        return tuple(pieces)
+    if is_whole and words > word.isalpha():
         # In a word made of digits alone, a sound-alike is one too: "zero1for3".
         return tuple(piece._replace(form="word") if piece.form == "sound" else piece for piece in pieces)
     sure = {start: spelling for start, spelling in spellings.items() if _is_sure(spelling, word, start)}

@@ -8,8 +8,8 @@ from adwatch.models.masking.addresses import find_addresses
 from adwatch.models.masking.finder import find_contacts
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.markup import strip_markup
-from adwatch.models.masking.numbering import parse_number
-from adwatch.models.masking.reading import read
+from adwatch.models.masking.numbering import parse_number, plan_of
+from adwatch.models.masking.reading import IDEOGRAPH, read
 from adwatch.models.masking.spans import Span
 from adwatch.models.masking.text import replace_spans, without_surrogates
 from adwatch.models.masking.vocabulary import listed, word_set
@@ -71,8 +71,9 @@ def gives_contact_away(written: str, contacts: Sequence[Span], country: str, sou
 
 def is_account(written: str) -> bool:
     """Whether an account's name is one poster's, and no stand-in such as "anonymous" or "N/A"."""
-    words = re.findall(r"[^\W_]+", read(written).lower())
-    return bool("".join(words).strip("0")) and written != "-1" and not listed("accounts.stand_ins").issuperset(words)
+    words = re.findall(rf"[^\W_]+|{IDEOGRAPH}", read(written).lower())
+    is_nothing = written == "-1" or not "".join(words).strip("0")
+    return not (is_nothing or listed("accounts.stand_ins").issuperset(words))
 
 
 def is_address(written: str) -> bool:
@@ -127,10 +128,10 @@ def _contacts_in_steps(address: str, start: int, country: str, ad_id: str) -> It
     numbers = list(_DIGITS.finditer(address, start))
     for number in numbers:
         before = address[start : number.start()]
-        labelled = not _SERIAL_WORDS.isdisjoint(re.findall("[a-z]+", before.lower()))
-        is_own_id = number[0] in ad_id or (
-            number is numbers[-1] and (labelled or _PAGE_FILE.match(address, number.end()))
-        )
+        words = re.findall("[a-z]+", before.lower())
+        labelled = not _SERIAL_WORDS.isdisjoint(words) or _PAGE_FILE.match(address, number.end())
+        follows_name = before[-1:] in ("-", "_") and words and is_given_name(words[-1])
+        is_own_id = number[0] in ad_id or (number is numbers[-1] and labelled and not follows_name)
         if _is_introduced(before) or (not is_own_id and _is_in_service(number[0], country)):
             yield Span(*number.span(), "phone")
 
@@ -142,7 +143,7 @@ def _is_introduced(before: str) -> bool:
 
 def _is_in_service(digits: str, country: str) -> bool:
     number = parse_number(digits, country)
-    return bool(number and number.assigned)
+    return bool(number and (number.assigned or (digits[0] == "0" and plan_of(country).fits(digits))))
 
 
 def _is_phone_in_slug(number: re.Match[str], country: str, source: str) -> bool:
@@ -151,9 +152,8 @@ def _is_phone_in_slug(number: re.Match[str], country: str, source: str) -> bool:
     if _is_introduced(written[: number.start()]):
         return True
     words = [word for word in re.findall("[a-z]{3,}", written.lower()) if word not in source.lower()]
-    if not _SERIAL_WORDS.isdisjoint(words) or re.fullmatch("[0-9a-fA-F-]+", written):
-        return False
-    return any(len(word) > 3 or is_given_name(word) for word in words) and _is_in_service(number[0], country)
+    is_slug = _SERIAL_WORDS.isdisjoint(words) and any(len(word) > 3 and word.strip("abcdef") for word in words)
+    return (is_slug or any(map(is_given_name, words))) and _is_in_service(number[0], country)
 
 
 def _is_no_serial(span: Span, text: str) -> bool:
@@ -165,6 +165,8 @@ def _is_no_serial(span: Span, text: str) -> bool:
         # The letters of a random code read as digits too.
         return bool(span.value) and not re.fullmatch("[0-9a-fA-F_-]+", text[span.start : span.end])
     lengths = list(map(len, groups))
+    if span.value.startswith("+1") or re.fullmatch(r"20[12]\d", groups[0]):
+        return lengths[-3:] == [3, 3, 4]
     return lengths[-3:] == [3, 3, 4] or (len(groups) > 2 and max(lengths) <= 4 and span.value.startswith("+"))
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from adwatch.models.masking.addresses import canonical_link, find_addresses
+from adwatch.models.masking.addresses import canonical_form, find_addresses
 from adwatch.models.masking.ages import find_ages
 from adwatch.models.masking.bare_handles import find_bare_handles
 from adwatch.models.masking.dates import find_dates, find_post_ids
@@ -26,10 +26,10 @@ def find_spans(text: str, country: str) -> list[Span]:
         span._replace(public=True) if span.value and is_help_line(plain, span.start) else span
         for span in _without_overlaps(spans, placeholders, len(plain))
     ]
-    if plain == text:
+    if plain == text and IDEOGRAPH not in [span.value for span in spans]:
         return spans
     return [
-        span._replace(value=canonical_link(text[span.start : span.end])) if IDEOGRAPH in span.value else span
+        span._replace(value=canonical_form(text[span.start : span.end], span.kind)) if IDEOGRAPH in span.value else span
         for span in place(spans, text)
     ]
 

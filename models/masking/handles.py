@@ -40,6 +40,7 @@ _PLATFORMS = PLATFORM_WORDS | {
     "$napchat": "snapchat",
     "sn@p": "snapchat",
     "sn@pchat": "snapchat",
+    "+v": "wechat",
     "x": "twitter",
     "of": "onlyfans",
     "line": "line",
@@ -69,12 +70,12 @@ _WHATSAPP = re.compile(r"(?:wa\.me/|whatsapp\.com/send\?(?:.*&)?phone=|t\.me/\+|
 
 _TWO_WORDS = ("snap chat", "cash app", "only fans", "tik tok", "we chat")
 _INITIALS = ("s/c", "s.c", "i/g", "i.g", "t/g", "t.g")
-_SIGNED = ("sn@p", "sn@pchat", "$nap", "$napchat")
+_SIGNED = ("sn@p", "sn@pchat", "$nap", "$napchat", "+v")
 # These are platforms only as written here.
 _CAPITALS = ("OF", "X", "LINE", "Line")
 _CLUES = Phrases([*PLATFORM_WORDS, *_TWO_WORDS, *_INITIALS, *_SIGNED, "line id", "lineid"])
 _NAMES = any_of([*PLATFORM_WORDS, *_TWO_WORDS, *(name.replace(" ", "-") for name in _TWO_WORDS), *_INITIALS, *_SIGNED])
-_PLATFORM = rf"""(?P<platform> (?:\b|(?=\$))(?: {_NAMES} | line(?=\ ?id\b) | (?-i:{any_of(_CAPITALS)})(?=:|\ ?@\w)
+_PLATFORM = rf"""(?P<platform> (?:\b|(?=[$+]))(?: {_NAMES} | line(?=\ ?id\b) | (?-i:{any_of(_CAPITALS)})(?=:|\ ?@\w)
     | (?<=\bmy\ )(?-i:OF|X) ) (?:\b|(?=_\w)) | 👻 )"""
 NAME = r"""(?P<name> (?-i:[A-Za-z0-9_]{1,60}+(?:(?:[.-]|\.\.(?=\w\b))[A-Za-z0-9_]{1,60}+){0,20}+)
     (?:\#\d{4}\b)? )"""
@@ -98,7 +99,7 @@ _ENDS_IN_PLATFORM = Pattern(rf"{_PLATFORM} {_LINK} [@$]? \Z")
 _BEFORE_PLATFORM = Pattern(rf"""
     (?<![\w.@$-]) (?P<sign>[@$])? {NAME}
     (?:(?P<on>\ {one_of("handles.on")}\ )(?:{one_of("words.my")}\ |the\ )?|\ ?\(|\ for[ ]
-       |(?P<mine>\ {_LINK_WORD}\ (?:{one_of("words.my")}|the)\ )|\ ?[<=@👈⬅←-]{{1,3}}\ (?:my\ )?)
+       |(?P<mine>\ {one_of("handles.is")}\ (?:{one_of("words.my")}|the)\ )|\ ?[<=@👈⬅←-]{{1,3}}\ (?:my\ )?)
     (?:{_PLATFORM} | (?-i:X|OF))\Z""")
 _ANOTHER = Pattern(rf"""
     (?: [^\w@$.\n]{{1,3}} (?:{one_of("words.or", "words.and")}|aka|back\ ?up|alt|new|old|is)\b ){{0,3}}

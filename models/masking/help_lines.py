@@ -8,8 +8,8 @@ from adwatch.models.masking.vocabulary import Phrases, listed
 _CUES = Phrases.of("help_lines.cues")
 _REPORT, _REPORTED = Phrases.of("help_lines.report"), Phrases.of("help_lines.reported")
 _CREDITS, _MINE = Phrases.of("help_lines.credits"), Phrases.of("help_lines.mine")
-_MAILBOXES = Phrases.of("help_lines.mailboxes")
-_ANY = Phrases(listed("help_lines.cues", "help_lines.report", "help_lines.credits", "help_lines.mailboxes"))
+_LABELS = Phrases.of("help_lines.labels")
+_ANY = Phrases(listed("help_lines.cues", "help_lines.report", "help_lines.credits", "help_lines.labels"))
 _REACH = 80
 _MARKS = re.compile(r"\W*")
 _FEW_WORDS = re.compile(r" (?:[A-Za-z']+ ){0,3}")
@@ -23,7 +23,7 @@ def is_help_line(text: str, position: int) -> bool:
         return False
     if _CREDITS.ending(text, position, _MARKS) is not None:
         return True
-    label = _MAILBOXES.ending(text, position, _MARKS)
+    label = _LABELS.ending(text, position, _MARKS)
     if label is not None and not text[max(0, label - 2) : label].rstrip(" ").isalpha():
         return True
     cues = _CUES.find(text, reach, position)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from adwatch.models.masking.coinages import is_coined, is_rare
+from adwatch.models.masking.handles import PLATFORM_WORDS
 from adwatch.models.masking.spans import Pattern, Span
 from adwatch.models.masking.vocabulary import listed, one_of, word_set
 
@@ -61,4 +62,5 @@ def _mailbox_before(text: str, position: int) -> re.Match[str] | None:
 
 
 def _is_mailbox(name: str, introduced: bool) -> bool:
-    return name.lower() not in MAIL_HOSTS and not name.isdigit() and (is_coined(name) or (introduced and is_rare(name)))
+    is_service = name.lower() in MAIL_HOSTS or name.lower() in PLATFORM_WORDS
+    return not is_service and not name.isdigit() and (is_coined(name) or (introduced and is_rare(name)))

@@ -16,33 +16,36 @@ _LISTS = Phrases.of("phones.lists")
 _NUMBERED = Phrases.of("phones.numbered")
 _MARKS = re.compile(r"[^\w$]{0,6}")
 # As in "ISBN-13: " and "Serial No. SN-".
-_LABEL_MARKS = re.compile(r"(?:-1[03])?\W{0,5}(?:[A-Z]{1,4}-?)?")
-_NUMBER_SIGN = re.compile(r"[ .-]{0,2}(?:#|n[our°□]|id\b)", re.IGNORECASE)
+_LABEL_MARKS = re.compile(r"(?:-1[03])?\W{0,5}(?:[A-Z]{1,4}-?|\d{2,4}-)?")
+_NUMBER_SIGN = re.compile(r"#|\b(?:n[or°□]|num|id\b)", re.IGNORECASE)
 _PHONE_SIGN = re.compile(r"[☎📞📱📲][^\w$]{0,6}\Z")
 _SAME_SENTENCE = re.compile(r"[^.\d\n]{0,12}")
 _FEW_MARKS = re.compile(r"\W{0,3}")
 _MOST_LINKS = 5
 
-_UNIT = rf"(?:%|[{CURRENCY}](?!\ ?\d)|{one_of('numbers.units')}\b)"
+_UNIT = rf"(?:%|[{CURRENCY}]|{one_of('numbers.units')}\b)"
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", "(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
 # Prices, times, measures, dates, positions and lists of codes.
 QUANTITY = Pattern(rf"""
     (?=[\d{CURRENCY}\ a-z-]) (?:
-    [{CURRENCY}]\ ?\d+(?:[.,]\d+)* | (?<![\d:])\d\d?[:h][0-5]\d(?::[0-5]\d)?(?![\d:])
-    | (?<![\d,])\d{{1,3}}(?:,\d{{3}})+(?!,?\d)
+    (?<!\d)[{CURRENCY}]\ ?(?:\d{{1,7}}|\d+00)(?!\d)(?:[.,]\d+)*
+    | (?<![\d:])\d\d?[:h][0-5]\d(?::[0-5]\d)?(?![\d:])
+    | (?<![\d,])(?!\d{{3}},\d{{3}},\d\d[1-9](?!,?\d))\d{{1,3}}(?:,\d{{3}})+(?!,?\d)
     | (?<![\w.])(?!0\d)\d{{1,4}}\.\d\d?(?!\.?\d) | \b[4-6]'\ ?\d\d?\b | (?<!/)24/7(?!\d)
     | \b\d\d[a-h]{{0,3}}-[23]\d-[34]\d\b(?!-)
     | (?<![\d/.-]) (?: \d\d?([/.-])\d\d?\1{_YEAR} | {_YEAR}([/.-])[01]?\d\2[0-3]?\d | [012]\d[03]0-[012]\d[03]0
-                     | {_MONTH}/{_YEAR} | {_YEAR}\ ?[/-]\ ?{_YEAR} | 20[12]\d-\d{{5,6}} )
+                     | {_MONTH}/{_YEAR} | (?!20\d\d\W+19){_YEAR}\ ?[/-]\ ?{_YEAR} | 20[12]\d-\d{{5,6}} )
       (?![/.-]?\d)
     | (?<![\d.]) {_DAY}\.{_MONTH}\.(?:20)?[12]\d (?![.\d]\d|\d|\ \d\d\ ) | (?<!\d) {_YEAR}\.{_MONTH}\.{_DAY} (?!\.?\d)
+    | (?<![\d/]) \d\d?/\d\d? (?:,\ ?\d\d?/\d\d?){{2,}} (?!\d)
     | (?<![\d/]) {_DAY}/\ ?{_MONTH}/\ ?{_YEAR} (?!\d)
     | (?<!\d) 20[12]\d{_MONTH}{_DAY} (?: [_T-]\d{{1,6}} | [012]\d[0-5]\d(?:[0-5]\d)? ) (?!\d)
     | (?<![\d/]) (?: \d{{1,3}}/\d\d?/(?:20)?\d\d | \d\d?/\d\d?\ ?-\ ?\d\d?/\d\d? ) (?![/.]?\d)
     | (?<![\d.])\d{{1,3}}\.\d{{4,}}(?=,\ ?-?\d{{1,3}}\.\d{{4}}) | (?<=\d{{4}},)\ ?-?\d{{1,3}}\.\d{{4,}}
-    | (?<![\d.]) \d{{1,2}}(?:\.\d{{3}})+ (?!\.?\d) | (?<![\d.]) \d{{3}}\.\d00 (?!\.?\d)
-    | (?<![\d.-]) (?<!\d\ ) \d{{1,3}}(?:[.\ ]\d{{3}})*[.\ ]\d\d0 (?:,\d\d)? \ ?{_UNIT}
-    | (?<![\d-]) (?:\d{{1,4}}|\d{{1,7}}00) \ ?{_UNIT}
+    | (?<![\d.]) \d{{1,2}}(?:\.\d{{3}}){{1,2}} (?!\.?\d) | (?<![\d.]) \d{{3}}\.\d00 (?!\.?\d)
+    | (?<![^\s:(]) (?<![\d~*/_,-]\ ) [1-9]\d{{0,2}} (?:[.\ ]\d{{3}})? [.\ ]
+      (?: \d\d0 (?:,\d\d)? \ ?[{CURRENCY}] | [05]00 \ ?{_UNIT} )
+    | (?<![\d-]) (?:\d{{1,4}}|\d{{1,7}}00) (?!\ [{CURRENCY}]\d) \ ?{_UNIT}
     | \b([a-z])\d{{1,3}} (?:[,/]\ ?\3\d{{1,3}}){{2,}}\b )""")
 _COMPACT_DATE = re.compile(f"{_YEAR}{_MONTH}{_DAY}|{_DAY}{_MONTH}20[12]\\d")
 
@@ -97,10 +100,14 @@ def is_list(groups: list[str], gaps: list[str], priced: bool) -> bool:
         number = parse_number("".join(groups), "US")
         is_round = values[0] % 10 == values[1] % 25 == values[2] % 50 == 0 and gaps[1] not in ("-", ".")
         return priced or is_round or not (number and number.assigned)
+    if lengths[-2:] == [4, 4] and len(groups) == 3 and gaps[-1] == "-" != gaps[0]:
+        return False
+    if lengths == [4, 4] and not priced:
+        return all(value % 50 == 0 or 1900 < value < 2100 for value in values)
     if lengths == [5, 5]:
         return groups[0][:2] == groups[1][:2] or values[0] % 50 == values[1] % 50 == 0
     # Nobody lists a price of 500 with one of 12345.
-    alike = priced or max(lengths) - min(lengths) < 2 or values[-1] % 10 == 0
+    alike = priced or max(lengths) - min(lengths) < 2 or (values[-1] % 10 == 0 and min(lengths) > 1)
     if in_fives and alike and (rising or priced or len(groups) > 3 or all(value % 10 == 0 for value in values)):
         return True
     if len(groups) > 2 and max(lengths) > 1 and set(gaps) == {", "} and (len(groups) > 3 or rising):
@@ -134,5 +141,5 @@ def is_other_figure(groups: list[str], gaps: list[str]) -> bool:
         return True
     if len(groups) == 2:
         low, high = values
-        return (low < high <= 4 * low and low % 5 == high % 5 == 0) or 1500 < low <= high < 2100
+        return (low < high <= 4 * low and low % 25 == high % 25 == 0) or 1500 < low <= high < 2100
     return False

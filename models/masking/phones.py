@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from adwatch.models.masking import phone_signs as signs
+from adwatch.models.masking.dialling import NORTH_AMERICAN_GROUPS, Candidate, Sure, judge
 from adwatch.models.masking.digits import INTERLEAVED, Piece
 from adwatch.models.masking.numbering import MAX_DIGITS, MIN_DIGITS, Plan, is_north_american, parse_number, plan_of
 from adwatch.models.masking.runs import MAX_GAP, find_crowds, find_runs
 from adwatch.models.masking.spans import Pattern, Span, passages
-from adwatch.models.masking.stretches import NORTH_AMERICAN_GROUPS, Candidate, Run, Stretch, Sure
+from adwatch.models.masking.stretches import Run, Stretch
 from adwatch.models.masking.vocabulary import one_of
 
 # Digits in a run that is still searched at every change of spelling: several numbers and some prices.
@@ -114,7 +115,7 @@ def _best(run: Run) -> list[Span]:
     whole = Stretch(run, 0, len(run.pieces) - 1)
     if run.plan.fits(whole.digits) and set(whole.forms) == {"figure"}:
         # Most runs are one plain number, and no part of it can be surer.
-        candidate = whole.judge()
+        candidate = judge(whole)
         if candidate and candidate.sure >= Sure.USUAL:
             return [candidate.span]
     taken = [False] * len(run.pieces)
@@ -142,7 +143,7 @@ def _candidates(run: Run) -> Iterator[Candidate]:
             if run.pieces[last].form not in ("look", "sound"):
                 written += len(run.pieces[last].digits)
             enough = count >= run.plan.shortest or (count == _FEWEST_CUED == run.counts[-1] and run.cued)
-            if enough and written >= 3 and (candidate := Stretch(run, first, last).judge()):
+            if enough and written >= 3 and (candidate := judge(Stretch(run, first, last))):
                 yield candidate
 
 
@@ -153,7 +154,7 @@ def _may_start(run: Run, first: int) -> bool:
     if glued and piece.form == "word" and piece.digits == "1" and (not first or gaps[first - 1]):
         # The end of "phone" or "anyone".
         return False
-    if first <= 2 or len(piece.digits) > 2 or any(run.counts[first] % length == 0 for length, _ in run.plan.shapes):
+    if first <= 2 or len(piece.digits) > 2 or any(run.counts[first] % length == 0 for length in (8, 9, 10)):
         return True
     if run.counts[-1] > _LONGEST_ROW:
         return gaps[first - 1] not in gaps[first : first + 4] and piece.form in ("figure", "word")
@@ -171,7 +172,8 @@ def _other_endings(text: str, number: Span) -> Iterator[Span]:
         if len(ending) == MIN_DIGITS:
             meant = number.value.startswith("+1") or near
         elif found["slash"]:
-            meant = near or ending[0] == "0" or (len(ending) > 1 and int(ending) % 5 > 0 and ending != "24")
+            odd = len(ending) > 1 and int(ending) % 5 > 0 and ending != "24"
+            meant = ending[0] == "0" or odd or (near and found["slash"] == "/")
         else:
             meant = len(ending) > 1 and (ending[0] == "0" or near) and (len(ending) == 4 or not found["faint"])
         if not meant:

@@ -32,9 +32,8 @@ def find_crowds(text: str, shortest: int) -> list[Clue]:
 def _crowd(shortest: int) -> Regex:
     more = f"(?: {{0,{MAX_GAP}}}+0)"
     group = f"0{more}{{2}}"
-    return re.compile(
-        f"{group}(?:{more}{{{shortest - 3},}}+|{more}*+(?:.{{1,{MAX_GAP + 4}}}?{group}{more}*+)++)", re.DOTALL
-    )
+    groups = f"{more}*+(?:.{{1,{MAX_GAP + 4}}}?{group}{more}*+)++"
+    return re.compile(f"{group}(?:{groups}|{more}{{{shortest - 3},}}+)", re.DOTALL)
 
 
 @cache

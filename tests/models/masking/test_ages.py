@@ -129,3 +129,53 @@ def test_no_ad_in_the_corpus_is_flagged():
     records = [json.loads(line) for path in CORPUS.glob("*.jsonl") for line in path.read_bytes().splitlines()]
     assert len(records) > 1000
     assert [ad["id"] for ad in records if mask(Ad(title=ad.get("title") or "", text=ad["text"])).under_18] == []
+
+
+def phrases(name):
+    return [line.replace("\\n", "\n") for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("phrase", phrases("ages_under_18.txt"))
+def test_an_age_under_18_is_flagged_in_each_language(phrase):
+    assert mask(Ad(text=phrase)).under_18
+
+
+@pytest.mark.parametrize("phrase", phrases("no_ages_under_18.txt"))
+def test_sizes_distances_goods_animals_and_years_of_work_are_not_flagged(phrase):
+    assert not mask(Ad(text=phrase)).under_18
+
+
+@pytest.mark.parametrize(("age", "flagged"), [(17, True), (12, True), (18, False), (0, False), (3, False)])
+def test_the_age_on_a_sites_form_is_read_and_dropped(age, flagged):
+    masked = mask(Ad(text="hello", age=age))
+    assert (masked.under_18, masked.ages) == (flagged, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Mia, 34, downtown", "34yo", "tengo 34 años", "Chloé, 34 ans", "Alter: 34", "Bia 34 anos", "latina 34"),
+        *("Tamara\n34, 5'7", "I'm thirty four", "I have 34 years and", "34yo. I'm 34. Over 40 years old only"),
+    ],
+)
+def test_every_wording_of_one_age_gives_one_token(text):
+    assert mask(Ad(text=text)).ages == mask(Ad(text="I'm 34")).ages != []
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("35yo curvy lady and her 24yo friend", 2),
+        ("I am 17 years old. She is 15.", 2),
+        ("20 años de experiencia", 0),
+        ("My boat is 22 years old", 0),
+        ("gentlemen over 35 only, $45", 0),
+    ],
+)
+def test_only_the_ages_of_people_give_tokens(text, count):
+    assert len(set(mask(Ad(text=text)).ages)) == count
+
+
+def test_an_ages_token_depends_on_the_key():
+    ad = Ad(text="I'm 34")
+    assert mask(ad).ages != Masker(Key.random()).mask(ad).ages

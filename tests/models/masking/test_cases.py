@@ -10,9 +10,11 @@ from adwatch.models.masking import finder
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import Masker, mask_text
 from adwatch.schemas.ad import Ad
-from benchmarks.masking import WORST_UNITS, check_case, read_records
+from adwatch.schemas.enriched import PLACEHOLDER
+from benchmarks.masking import WORST_UNITS, ad_of, check_case, read_records
 
-CASES = read_records([Path(__file__).parents[3] / "benchmarks" / "masking_cases" / "tuning.jsonl"])
+FOLDER = Path(__file__).parents[3] / "benchmarks" / "masking_cases"
+CASES = read_records([FOLDER / name for name in ("tuning.jsonl", "languages.jsonl", "reported.jsonl")])
 masker = Masker(Key("a key for these tests and for nothing else"))
 WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
@@ -92,3 +94,19 @@ def test_a_plain_contact_never_survives_whatever_surrounds_it(before, contact, a
 def test_a_batch_gives_what_each_of_its_ads_gives_alone():
     ads = [Ad(id=case["id"], title=CASES[0]["text"] * (at % 2), text=case["text"]) for at, case in enumerate(CASES * 2)]
     assert Masker(masker.key).mask_all(ads) == [Masker(masker.key).mask(ad) for ad in ads]
+
+
+@settings(max_examples=400)
+@given(texts, texts, st.sampled_from(["US", "ES", "DE"]))
+def test_masking_again_keeps_every_placeholder_and_then_changes_nothing(title, text, country):
+    masked = masker.mask(Ad(title=title, text=text, country=country))
+    once = masker.mask_again(masked.title, masked.text, country)
+    for placeholder in PLACEHOLDER.findall(masked.body):
+        assert (once[0] + once[1]).count(placeholder) >= masked.body.count(placeholder)
+    assert masker.mask_again(once[0], once[1], country) == (once[0], once[1], [], False)
+
+
+def test_masking_again_finds_nothing_in_the_cases():
+    for case in CASES:
+        masked = masker.mask(ad_of(case))
+        assert masker.mask_again("", masked.text, case.get("country"))[1:] == (masked.text, [], False), case["text"]
