@@ -63,6 +63,7 @@ WORST_UNITS = [
     ),
 ]
 BATCH_ADS = 512
+REWORDED = "other wordings of reported faults, wholly right"
 CLUES = " ig @a.com ad 6175550143 May 1 24yo"
 # The first only warms up.
 LENGTHS = (100, MAX_CHARACTERS // 10, MAX_CHARACTERS)
@@ -84,7 +85,10 @@ def ad_of(case: dict) -> Ad:
 
 
 def check_case(masker: Masker, case: dict) -> list[tuple[str, bool]]:
-    """A case has `text`, `identifiers` (`type`, `surface`, `canonical`) that must go, and `keep` strings."""
+    """A case has `text`, `identifiers` (`type`, `surface`, `canonical`) that must go, and `keep` strings.
+
+    It may have a `country`, and say whether it states an age `under_18`.
+    """
     masked = masker.mask(ad_of(case))
     tokens = {identifier.token for identifier in masked.identifiers}
     checks = [("keep strings intact", kept in masked.text) for kept in case["keep"]]
@@ -96,7 +100,9 @@ def check_case(masker: Masker, case: dict) -> list[tuple[str, bool]]:
             checks.append(("contacts with the right token", gone and len(plain) == 1 and plain[0].token in tokens))
         else:
             checks.append(("ages, dates and post ids masked", gone))
-    if not case["identifiers"]:
+    if "under_18" in case:
+        checks.append((f"phrases with under_18 {case['under_18']} read so", masked.under_18 == case["under_18"]))
+    elif not case["identifiers"]:
         checks.append(("clean cases with no identifier", not tokens))
     return checks
 
@@ -105,8 +111,12 @@ def cases(masker: Masker, paths: list[Path]) -> None:
     right, total = Counter[str](), Counter[str]()
     for case in read_records(paths):
         checks = check_case(masker, case)
-        total.update(name for name, _ in checks)
-        right.update(name for name, passed in checks if passed)
+        groups = ["", "English: " if case.get("lang", "en") == "en" else "other languages: "]
+        total.update(group + name for group in groups for name, _ in checks)
+        right.update(group + name for group in groups for name, passed in checks if passed)
+        if case["kind"] == "reported":
+            total[REWORDED] += 1
+            right[REWORDED] += all(passed for _, passed in checks)
         if not all(passed for _, passed in checks):
             print(f"missed {case['id']}: {case['text']!r} gave {masker.mask(ad_of(case)).text!r}")
     for name in sorted(total):

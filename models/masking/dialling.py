@@ -92,7 +92,7 @@ def _after_plus(stretch: Stretch, plus: str) -> Reading | None:
         return reading
     # No plan knows it. Ten of its digits must not pass for a number of the ad's own country.
     unknown = stretch.ends_apart and plus.endswith("+") and 12 <= len(digits) <= 15 and not stretch.respelt
-    return (Sure.USUAL, f"+{digits}") if unknown and digits[0] > "1" else None
+    return (Sure.USUAL, f"+{digits}") if unknown and digits[0] > "1" and ". " not in stretch.gaps else None
 
 
 def _national(stretch: Stretch) -> Reading | None:

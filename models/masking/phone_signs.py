@@ -42,7 +42,7 @@ QUANTITY = Pattern(rf"""
     | (?<!\d) 20[12]\d{_MONTH}{_DAY} (?: [_T-]\d{{1,6}} | [012]\d[0-5]\d(?:[0-5]\d)? ) (?!\d)
     | (?<![\d/]) (?: \d{{1,3}}/\d\d?/(?:20)?\d\d | \d\d?/\d\d?\ ?-\ ?\d\d?/\d\d? ) (?![/.]?\d)
     | (?<![\d.])\d{{1,3}}\.\d{{4,}}(?=,\ ?-?\d{{1,3}}\.\d{{4}}) | (?<=\d{{4}},)\ ?-?\d{{1,3}}\.\d{{4,}}
-    | (?<![\d.]) \d{{1,2}}(?:\.\d{{3}}){{1,2}} (?!\.?\d) | (?<![\d.]) \d{{3}}\.\d00 (?!\.?\d)
+    | (?<![\w.]) \d{{1,2}}(?:\.\d{{3}}){{1,2}} (?!\.?\d) | (?<![\w.]) \d{{3}}\.\d00 (?!\.?\d)
     | (?<![^\s:(]) (?<![\d~*/_,-]\ ) [1-9]\d{{0,2}} (?:[.\ ]\d{{3}})? [.\ ]
       (?: \d\d0 (?:,\d\d)? \ ?[{CURRENCY}] | [05]00 \ ?{_UNIT} )
     | (?<![\d-]) (?:\d{{1,4}}|\d{{1,7}}00) (?!\ [{CURRENCY}]\d) \ ?{_UNIT}
@@ -87,6 +87,8 @@ def takes_one_number(text: str, position: int) -> bool:
 
 def is_list(groups: list[str], gaps: list[str], priced: bool) -> bool:
     """Whether the groups read as prices, sizes, years, postcodes, bus routes or counting."""
+    if any(")" in gap for gap in gaps) and len(groups) > 3:
+        return False
     if len(groups) < 2 or any(len(group) > 1 and group[0] == "0" for group in groups):
         return False
     values, lengths = list(map(int, groups)), list(map(len, groups))
