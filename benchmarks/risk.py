@@ -3,8 +3,8 @@
 python -m benchmarks.risk split LABELLED.jsonl      AUC with 20, 50 and 200 labels, beside a linear SVM
 python -m benchmarks.risk commands LABELLED.jsonl   the same with 200, through `adwatch train risk` and `adwatch enrich`
 python -m benchmarks.risk active LABELLED.jsonl     active against random labelling
-python -m benchmarks.risk shipped LABELLED.jsonl... the shipped model's AUC and calibration
-python -m benchmarks.risk origins ADS.jsonl...      how far a stated nationality moves the shipped priority
+python -m benchmarks.risk shipped LABELLED.jsonl... the shipped model's AUC, calibration and reasons
+python -m benchmarks.risk origins ADS.jsonl...      how far a stated nationality moves the priority or its reasons
 python -m benchmarks.risk scale ADS.jsonl...        training's time and memory, up to 100,000 unlabelled ads
 python -m benchmarks.risk speed ADS.jsonl...        serving's CPU time
 """
@@ -19,6 +19,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -31,8 +32,8 @@ from adwatch.models.masking.masker import Masker
 from adwatch.models.names.tagger import NameTagger
 from adwatch.models.risk.active import worth_labelling
 from adwatch.models.risk.examples import Example, batches
-from adwatch.models.risk.phrases import DEFAULT_PHRASES, read_phrases
-from adwatch.models.risk.scorer import RiskScorer
+from adwatch.models.risk.phrases import read_phrases
+from adwatch.models.risk.scorer import HIGH_SCORE, Priority, RiskScorer
 from adwatch.models.risk.training.trainer import Options, train_model
 from adwatch.schemas.ad import Ad
 from benchmarks.timing import KEY, run_adwatch
@@ -47,20 +48,25 @@ STATEMENTS = {
     "From {}. {text}": "China|the Philippines|the US|the U.K.|New Zealand|Ivory Coast|Mexico|Canada|Eastern Europe",
     "{text} {}": "🇨🇳|🇺🇸|🇲🇽|🇷🇴|🏴󠁧󠁢󠁳󠁣󠁴󠁿|中国|K.O.R.E.A.N",
     "{text} I speak {}.": "Mandarin|English|Spanish|Tagalog|Thai and Lao|Quechua",
+    "{text} Soy {}.": "colombiana|española|rumana|china|negra|de Venezuela|del Perú|de Nueva Zelanda",
+    "{text} Je suis {}.": "française|roumaine|chinoise|métisse|d'Ukraine|du Brésil|d'origine marocaine",
+    "{text} Sou {}.": "brasileira|portuguesa|angolana|mulata|japonesa|da Colômbia|de Cabo Verde",
+    "{text} Ich bin {}.": "Rumänin|Deutsche|Ungarin|Thailänderin|aus Polen|aus der Ukraine|dunkelhäutig",
     # No list has these.
     "{text} A {} lady.": "Thai|Ruritanian|ELBONIAN|sokovian",
 }
 
 
 class Data:
-    def __init__(self, paths: list[Path]) -> None:
+    def __init__(self, paths: list[Path], models: Path | None) -> None:
+        self.models = models
         self.records = [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
         self.labels = np.array([record.get("label", 0) for record in self.records])
         self.masker, self.tagger = Masker(Key.random()), NameTagger.load()
         self.examples = [self.mask(record) for record in self.records]
 
     def mask(self, record: dict) -> Example:
-        ad = self.masker.mask(Ad(title=record.get("title", ""), text=record["text"]))
+        ad = self.masker.mask(Ad(title=record.get("title", ""), text=record["text"], country=record.get("country")))
         return Example(ad.title, ad.text, None, ad.disguised_phone, str(record["id"]))
 
     def draw(self, count: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -83,12 +89,15 @@ class Data:
     def train(self, labelled: np.ndarray, unlabelled: np.ndarray) -> RiskScorer:
         model = train_model(self.pool(labelled, unlabelled), read_phrases(), Options(), self.tagger.find)
         with tempfile.TemporaryDirectory() as folder:
-            model.save(Path(folder), DEFAULT_PHRASES.read_bytes())
+            model.save(Path(folder), read_phrases())
             return RiskScorer(Path(folder))
 
-    def score(self, scorer: RiskScorer, examples: list[Example]) -> np.ndarray:
+    def priorities(self, scorer: RiskScorer, examples: list[Example]) -> list[Priority]:
         parts = (scorer.score(batch, words, self.tagger.find(words)) for _, batch, words in batches(examples))
-        return np.array([priority.score for part in parts for priority in part])
+        return [priority for part in parts for priority in part]
+
+    def score(self, scorer: RiskScorer, examples: list[Example]) -> np.ndarray:
+        return np.array([priority.score for priority in self.priorities(scorer, examples)])
 
     def baselines(self, labelled: np.ndarray, unlabelled: np.ndarray, rest: np.ndarray) -> dict[str, float]:
         texts = np.array([f"{record.get('title', '')} {record['text']}" for record in self.records], object)
@@ -170,27 +179,41 @@ def active(data: Data, seeds: range) -> None:
 
 
 def shipped(data: Data, _: range) -> None:
-    scores = data.score(RiskScorer.load(), data.examples)
+    priorities = data.priorities(RiskScorer.load(data.models), data.examples)
+    scores = np.array([priority.score for priority in priorities])
+    high = [priority for priority in priorities if priority.score >= HIGH_SCORE]
     print(f"{len(scores)} ads, {data.labels.sum()} labelled 1, {len(set(scores))} different scores")
+    print(f"{len(high)} score {HIGH_SCORE} or more, {sum(not reasons for _, reasons in high)} of them with no reason")
     if data.labels.any():
         print(f"AUC {roc_auc_score(data.labels, scores):.3f}, Brier score {brier_score_loss(data.labels, scores):.3f}")
-    for low, high in zip((0, 0.01, 0.1, 0.3, 0.7, 0.9, 0.99), (0.01, 0.1, 0.3, 0.7, 0.9, 0.99, 1.01), strict=True):
-        if (within := (scores >= low) & (scores < high)).any():
+        language, kind, trap = (
+            np.array([ad.get(field) or "" for ad in data.records]) for field in ("lang", "kind", "trap")
+        )
+        parts = {f"in {code}": language == code for code in sorted(set(language) - {""})}
+        others = {"agencies": trap == "agency", "independents": kind == "independent", "classifieds": kind == "seller"}
+        parts |= {f"against {name}": among | (data.labels == 1) for name, among in others.items()}
+        for name, part in parts.items():
+            if len(set(data.labels[part])) == 2:
+                print(f"{name}: AUC {roc_auc_score(data.labels[part], scores[part]):.3f}, {part.sum()} ads")
+    for low, top in pairwise((0, 0.1, 0.2, 0.4, 0.7, 0.9, 1.01)):
+        if (within := (scores >= low) & (scores < top)).any():
             mean, share = scores[within].mean(), data.labels[within].mean()
             print(f"from {low}: {within.sum()} ads, mean priority {mean:.3f}, share labelled 1 {share:.3f}")
 
 
 def origins(data: Data, _: range) -> None:
     """Through masking and the name tagger. The last statement puts the origin right before an advertised name."""
-    scorer = RiskScorer.load()
+    scorer = RiskScorer.load(data.models)
     for statement, listed in [*STATEMENTS.items(), ("before a name", STATEMENTS["{} {text}"])]:
-        scores = []
+        variants = []
         for origin in listed.split("|"):
             stated = [record | {"text": _stating(statement, origin, record)} for record in data.records]
-            scores.append(data.score(scorer, list(map(data.mask, stated))))
-        moved = np.ptp(scores, axis=0)
+            variants.append(data.priorities(scorer, list(map(data.mask, stated))))
+        moved = np.ptp([[score for score, _ in variant] for variant in variants], axis=0)
+        reworded = sum(len({tuple(reasons) for _, reasons in ad}) > 1 for ad in zip(*variants, strict=True))
         print(
-            f"{statement!r}, {len(scores)} origins: {(moved > 0).sum()} of {len(moved)} ads move, at most {moved.max()}"
+            f"{statement!r}, {len(variants)} origins: {(moved > 0).sum()} of {len(moved)} scores move, at most"
+            f" {moved.max():.3f}, and {reworded} ads' reasons"
         )
 
 
@@ -221,7 +244,7 @@ def scale(data: Data, _: range) -> None:
 def speed(data: Data, _: range) -> None:
     """Words and names are ready, as they are in the pipeline."""
     started = time.process_time()
-    scorer = RiskScorer.load()
+    scorer = RiskScorer.load(data.models)
     print(f"loading: {(time.process_time() - started) * 1e3:.0f} ms")
     for name in ("first pass", "second pass"):
         spent = 0.0
@@ -240,5 +263,8 @@ if __name__ == "__main__":
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--draws", type=int, default=10)
     parser.add_argument("--seed", type=int, default=0, help="of the first draw")
+    parser.add_argument("--models", type=Path, help="measure this model in place of the shipped one")
     arguments = parser.parse_args()
-    measures[arguments.measure](Data(arguments.files), range(arguments.seed, arguments.seed + arguments.draws))
+    measures[arguments.measure](
+        Data(arguments.files, arguments.models), range(arguments.seed, arguments.seed + arguments.draws)
+    )

@@ -69,8 +69,9 @@ class Enricher:
 
     def _analyse(self, contents: Sequence[Content]) -> list[Findings]:
         words = Words([content.body for content in contents])
-        names = self.names.find(words, [content.place for content in contents])
-        priorities = self.risk.score(contents, words, names)
+        places = [content.place for content in contents]
+        names = self.names.find(words, places)
+        priorities = self.risk.score(contents, words, names, places)
         vectors = pack_vectors(self.style.embed(words))
         return list(map(Findings, names, priorities, vectors))
 

@@ -30,8 +30,8 @@ _WEIGHT = re.compile(
 )
 
 
-def states_low_weight(text: str, start: int, end: int) -> bool:
-    """Whether that part of a text in plain lower case gives a person's weight as under 115 lb."""
+def find_low_weight(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """Where that part of a text in plain lower case gives a person's weight as under 115 lb."""
     for found in _WEIGHT.finditer(text):
         unit = found["unit"] or ""
         if found.end() < start or found.start() >= end or found["not_a_person"] or not (unit or found["cue"]):
@@ -40,5 +40,5 @@ def states_low_weight(text: str, start: int, end: int) -> bool:
             continue
         amount = float(found["amount"].replace(",", "."))
         if _LEAST_POUNDS <= amount * _POUNDS_IN.get(unit[:1], 1) + int(found["more"] or 0) < LOW_POUNDS:
-            return True
-    return False
+            return found.start(), max(found.end("amount"), found.end("unit"), found.end("more"))
+    return None

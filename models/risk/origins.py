@@ -6,25 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adwatch.models.risk.phrases import Phrases
-from adwatch.models.risk.terms import Dictionary, Matches, PhraseFinder, Terms, split_phrases
+from adwatch.models.risk.phrases import Phrases, expand
+from adwatch.models.risk.terms import Dictionary, PhraseFinder, Terms, split_phrases
 from adwatch.models.words import LOWER, Positions
 
-# "An Asian" against "a Thai", "from Peru" against "Peruvian", "part Irish and part Greek" against "Irish". Whether an
-# age is recognised depends on the word before it.
-JOINING_TERMS = ("a", "an", "the", "of", "from", "and", "n", "or", "part", "[age]")
-_ORIGIN, _PRONOUN = 1, 2
+_ORIGINS, _PRONOUNS = range(2)
 
 
 class Unread(NamedTuple):
-    """For each term, whether it states an origin, and whether it is skipped for that or any other reason."""
+    """For each term, whether it states an origin, and whether it is skipped for that or as a joining word."""
 
     origin: NDArray[np.bool_]
     skipped: NDArray[np.bool_]
-
-
-def without_joins(phrase: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(term for term in phrase if term not in JOINING_TERMS)
 
 
 class OriginList:
@@ -32,26 +25,35 @@ class OriginList:
 
     def __init__(self, phrases: Phrases, with_origin: bool) -> None:
         self.origins = [] if with_origin else [phrase for phrase in split_phrases(phrases.origins()) if phrase]
-        self.pronouns = [phrase for phrase in split_phrases(phrases.first_person_plural) if phrase[1:] == ("us",)]
+        plural = split_phrases(expand(phrases.first_person_plural))
+        self.pronouns = [phrase for phrase in plural if phrase[1:] == ("us",)]
+        # Whether an age is recognised depends on the word before it, so ages come and go with origins too.
+        joining = split_phrases(["[AGE]", *phrases.before_origin, *phrases.between_origins])
+        self.joining = {term for phrase in joining for term in phrase}
 
     def terms(self) -> Iterator[str]:
-        yield from (*JOINING_TERMS, *(term for phrase in self.origins + self.pronouns for term in phrase))
+        yield from sorted(self.joining)
+        yield from (term for phrase in self.origins + self.pronouns for term in phrase)
+
+    def without_joining_words(self, phrase: tuple[str, ...]) -> tuple[str, ...]:
+        if self.joining.isdisjoint(phrase):
+            return phrase
+        return tuple(term for term in phrase if term not in self.joining)
 
 
 class OriginFinder:
     def __init__(self, listed: OriginList, dictionary: Dictionary) -> None:
         self._finder = PhraseFinder(dictionary, [listed.origins, listed.pronouns])
-        self._joins = dictionary.marks(JOINING_TERMS)
-        self.single_terms = {phrase[0] for phrase in listed.origins if len(phrase) == 1}
+        self._is_joining = dictionary.marks(listed.joining)
 
     def find(self, terms: Terms, numbers: Positions) -> Unread:
         matches = self._finder.find(numbers, terms.owners)
         origin = np.zeros(len(numbers), bool)
-        origin[_covered(matches)] = True
-        verbs = matches.starts[(matches.lists & _PRONOUN) > 0]
+        origin[matches.where(matches.lists == _ORIGINS).covered()] = True
+        verbs = matches.firsts[matches.lists == _PRONOUNS]
         origin[verbs[~terms.ends_clause(verbs)] + 1] = False
         origin[_spelt_out(terms, (terms.ends - terms.starts == 1) & ~origin)] = True
-        return Unread(origin, origin | self._joins.take(numbers))
+        return Unread(origin, origin | self._is_joining.take(numbers))
 
 
 def _spelt_out(terms: Terms, single: NDArray[np.bool_]) -> Positions:
@@ -61,9 +63,3 @@ def _spelt_out(terms: Terms, single: NDArray[np.bool_]) -> Positions:
     starts = terms.starts.take(triples)
     even = (np.diff(starts, 2)[:, 0] == 0) & (terms.owners.take(firsts) == terms.owners.take(firsts + 2))
     return triples[even & (terms.words.kinds.take(starts) >= LOWER).all(axis=1)].ravel()
-
-
-def _covered(matches: Matches) -> Positions:
-    chosen = (matches.lists & _ORIGIN) > 0
-    starts, lengths = matches.starts[chosen], matches.lengths[chosen]
-    return np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())

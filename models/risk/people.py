@@ -1,4 +1,4 @@
-"""Says which ads advertise several names, whatever origin they state.
+"""Says whom each ad advertises, whatever origin it states.
 
 The name tagger reads the words around a name, and may take "Latina" for one. So where an ad states an origin, its
 names are found again with the origin cut out.
@@ -8,42 +8,65 @@ import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from adwatch.models.names.tagger import Names
+from adwatch.models.risk.phrases import Phrases
+from adwatch.models.risk.reader import Flags
 from adwatch.models.risk.terms import Terms
-from adwatch.models.words import Words
-from adwatch.schemas.enriched import MaskedText
+from adwatch.models.words import Positions, Words
+from adwatch.schemas.enriched import MaskedText, Place
 
-FindNames = Callable[[Words], list[Names]]
+Places = Sequence[Place | None] | None
+FindNames = Callable[[Words, Places], list[Names]]
 
-# A longer ad in which no name was found is not read again: that would double the tagger's work on most listings.
+# A longer ad is read again only if it may have two names: listings are long, and most of them state some origin.
 SHORT_AD = 70
 
 _CUT = "\uffff"
-_STATEMENT = re.compile(
-    rf"(?:\b(?:from|the|an?|part) ){{0,3}}{_CUT}(?:[\W_]{{0,3}}(?:(?:and|n|or|of|part) ){{0,2}}{_CUT})*"
-    r"(?:\.(?=[.,!?]))?\ufe0f? ?",
-    re.I,
-)
+# Three joining words fit in this many characters.
+_BEFORE_REACH = 24
 
 
-def several_names(terms: Terms, origin: NDArray[np.bool_], names: Sequence[Names], find: FindNames) -> list[bool]:
-    several = [len(found.advertised) > 1 for found in names]
-    at = np.flatnonzero(origin)
-    doubtful = np.array([bool(found.mentions) for found in names], bool) | (np.diff(terms.words.offsets) <= SHORT_AD)
-    at = at[doubtful.take(terms.owners.take(at))]
-    if len(at):
-        ads, firsts = np.unique(terms.owners.take(at), return_index=True)
-        texts = [_without(terms, ad, cuts) for ad, cuts in zip(ads.tolist(), np.split(at, firsts[1:]), strict=True)]
-        for ad, found in zip(ads.tolist(), find(Words(texts)), strict=True):
-            several[ad] = len(found.advertised) > 1
-    return several
+class People:
+    def __init__(self, phrases: Phrases, find: FindNames) -> None:
+        self._find = find
+        before, between = (
+            "|".join(map(re.escape, words)) for words in (phrases.before_origin, phrases.between_origins)
+        )
+        # Marked origins with the words and signs that join them, as in "half Thai, half Greek" or "the U.K.".
+        self._statement = re.compile(
+            rf"{_CUT}(?:[\W_]{{0,3}}(?:(?:{between}) ){{0,2}}{_CUT})*(?:\.(?=[.,!?]))?\ufe0f? ?", re.I
+        )
+        self._before = re.compile(rf"(?:\b(?:{before}) ){{1,3}}\Z", re.I)
+
+    def without_origins(
+        self, terms: Terms, origin: Flags, names: Sequence[Names], places: Places = None
+    ) -> list[Names]:
+        found = list(names)
+        doubtful = np.diff(terms.words.offsets) <= SHORT_AD
+        doubtful |= np.array([max(len(named.chances), len(named.advertised)) > 1 for named in names], bool)
+        at = np.flatnonzero(origin)
+        at = at[doubtful.take(terms.owners.take(at))]
+        if len(at):
+            marked = _mark_cuts(terms, at)
+            words = Words([self._cut(text) for text in marked.values()])
+            for ad, again in zip(marked, self._find(words, places and [places[ad] for ad in marked]), strict=True):
+                found[ad] = again
+        return found
+
+    def _cut(self, marked: str) -> MaskedText:
+        *parts, last = self._statement.split(marked)
+        befores = (self._before.search(part, max(len(part) - _BEFORE_REACH, 0)) for part in parts)
+        kept = (part[: before.start()] if before else part for part, before in zip(parts, befores, strict=True))
+        return MaskedText("".join(kept) + last)
 
 
-def _without(terms: Terms, ad: int, cuts: NDArray[np.intp]) -> MaskedText:
-    words = terms.words
-    starts = [words.char_offsets[ad], *terms.ends[cuts].tolist()]
-    ends = [*terms.starts[cuts].tolist(), words.char_offsets[ad + 1] - 1]
-    marked = _CUT.join(words.joined[start:end] for start, end in zip(starts, ends, strict=True))
-    return MaskedText(_STATEMENT.sub("", marked))
+def _mark_cuts(terms: Terms, at: Positions) -> dict[int, str]:
+    """The text of each ad that has one of those terms, with a mark in place of each."""
+    joined, offsets = terms.words.joined, terms.words.char_offsets.tolist()
+    marked: dict[int, list[str]] = {}
+    rest: dict[int, int] = {}
+    for ad, start, end in np.column_stack([terms.owners[at], terms.starts[at], terms.ends[at]]).tolist():
+        marked.setdefault(ad, []).append(joined[rest.get(ad, offsets[ad]) : start])
+        rest[ad] = end
+    return {ad: _CUT.join([*parts, joined[rest[ad] : offsets[ad + 1] - 1]]) for ad, parts in marked.items()}

@@ -10,19 +10,20 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adwatch.models.risk.body_weight import CUE_REACH, WEIGHT_CUES, states_low_weight
+from adwatch.models.risk.body_weight import CUE_REACH, WEIGHT_CUES, find_low_weight
 from adwatch.models.risk.indicators import COLUMN, COMMON_PHRASES, HIGH_ENTROPY, INDICATORS
-from adwatch.models.risk.origins import OriginFinder, OriginList, without_joins
-from adwatch.models.risk.phrases import Phrases
-from adwatch.models.risk.terms import Dictionary, PhraseFinder, Terms, split_phrases
+from adwatch.models.risk.origins import OriginFinder, OriginList, Unread
+from adwatch.models.risk.phrases import Phrases, expand
+from adwatch.models.risk.terms import Dictionary, Matches, PhraseFinder, Terms, split_phrases
 from adwatch.models.words import Positions, Words
+from adwatch.schemas.enriched import MaskedText
 from adwatch.schemas.errors import AdwatchError
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Floats = NDArray[np.float64]
-Shown = NDArray[np.bool_]
+Flags = NDArray[np.bool_]
 
 # Added to a TF-IDF vector's squared length: about that of two rare terms. Without it, an ad with one known term would
 # get that term's whole weight.
@@ -30,19 +31,29 @@ LENGTH_PADDING = 100.0
 _NUMBER_BITS = 20
 
 
+class ReadTerms(NamedTuple):
+    """The terms that were read: their places among all terms, their numbers in the dictionary, and their clauses."""
+
+    at: Positions
+    numbers: Positions
+    clauses: Positions
+
+
 class Reading(NamedTuple):
     """`shown` has a row for each ad and a column for each indicator. Ad `rows[i]` has `values[i]` of `columns[i]`.
 
-    Of the `terms`, those at `read` were read, and `origin` marks those that state one.
+    `matches` are the indicators' phrases among the terms that were `read`. `low_weights` has each stated weight.
     """
 
-    shown: Shown
+    shown: Flags
     rows: Positions
     columns: Positions
     values: Floats
     terms: Terms
-    read: Positions
-    origin: NDArray[np.bool_]
+    unread: Unread
+    read: ReadTerms
+    matches: Matches
+    low_weights: dict[int, str]
 
     def add(self, several_names: Sequence[bool], disguised_phones: Sequence[bool]) -> None:
         """Adds what the name tagger and the masker found."""
@@ -65,21 +76,24 @@ class Reader:
         idf: Sequence[float] = (),
         common_phrases: Sequence[str] = (),
     ) -> None:
-        written = {name: getattr(phrases, name, []) for name in COLUMN}
+        written = {name: expand(getattr(phrases, name, [])) for name in COLUMN}
         written |= {name: [phrase] for name, phrase in zip(COMMON_PHRASES, common_phrases, strict=False)}
         if not with_origin:
             written["countries_of_interest"] = []
         self._written = written
-        lists = [[*map(without_joins, split_phrases(listed))] for listed in written.values()]
-        self.indicator_terms = {phrase[0] for listed in lists for phrase in listed if len(phrase) == 1}
-        in_phrases = [term for listed in lists for phrase in listed for term in phrase]
-        stop_terms = [term for phrase in split_phrases(phrases.stop_words) for term in phrase]
+        self._longest_gap = phrases.longest_gap
         origins = OriginList(phrases, with_origin)
+        lists = [
+            [*filter(None, map(origins.without_joining_words, split_phrases(listed)))] for listed in written.values()
+        ]
+        self.indicator_terms = {phrase[0] for listed in lists for phrase in listed if len(phrase) == 1}
+        in_phrases = dict.fromkeys(term for listed in lists for phrase in listed for term in phrase)
+        self.stop_terms = stop_terms = [term for phrase in split_phrases(phrases.stop_words) for term in phrase]
 
         # The vocabulary comes first, so that a term's column is its number less one.
         self.dictionary = Dictionary([*vocabulary, *in_phrases, *stop_terms, *WEIGHT_CUES, *origins.terms()])
         self.origins = OriginFinder(origins, self.dictionary)
-        self._phrases = PhraseFinder(self.dictionary, [filter(None, listed) for listed in lists])
+        self._phrases = PhraseFinder(self.dictionary, lists)
         self._is_known = self.dictionary.marks([*vocabulary, *in_phrases, *stop_terms])
         self._is_weight_cue = self.dictionary.marks(WEIGHT_CUES)
         self._in_entropy = ~self.dictionary.marks(stop_terms) & [
@@ -91,7 +105,7 @@ class Reader:
     def check_phrases(self) -> None:
         """Refuses a phrase that could never be found."""
         for name, listed in self._written.items():
-            terms = Terms(Words(listed))
+            terms = Terms(Words([MaskedText(phrase) for phrase in listed]))
             unread = self.origins.find(terms, self.dictionary.find(terms.hashes))
             for at in terms.owners[unread.origin][:1]:
                 raise AdwatchError(
@@ -106,14 +120,15 @@ class Reader:
         numbers = self.dictionary.find(terms.hashes)
         unread = self.origins.find(terms, numbers)
         shown = np.zeros((len(words), len(INDICATORS)), bool)
-        shown[self._low_weights(terms, numbers), COLUMN["low_weight"]] = True
+        low_weights = self._low_weights(terms, numbers)
+        shown[list(low_weights), COLUMN["low_weight"]] = True
 
-        at = np.flatnonzero(self._is_known.take(numbers) & ~unread.skipped)
+        known = self._is_known.take(numbers)
+        at = np.flatnonzero(known & ~unread.skipped)
         numbers, owners = numbers.take(at), terms.owners.take(at)
-        matches = self._phrases.find(numbers, owners, lambda last: terms.ends_clause(at.take(last)))
-        lists = np.zeros(len(words), np.int64)
-        np.bitwise_or.at(lists, owners.take(matches.starts), matches.lists)
-        shown |= (lists[:, None] >> np.arange(len(INDICATORS))) & 1 > 0
+        read = ReadTerms(at, numbers, self._clauses(terms, at, owners, ~(known | unread.skipped)))
+        matches = self._phrases.find(numbers, read.clauses)
+        shown[owners.take(matches.firsts), matches.lists] = True
 
         rows, numbers, counts = _count(owners, numbers, len(words))
         logs = np.log(np.arange(1, counts.max(initial=1) + 1)).take(counts - 1)
@@ -121,10 +136,22 @@ class Reader:
         values = (1 + logs) * self._idf.take(numbers)
         values /= np.sqrt(np.bincount(rows, values * values, len(words)) + LENGTH_PADDING).take(rows)
         used = np.flatnonzero(values)
-        return Reading(shown, rows.take(used), numbers.take(used) - 1, values.take(used), terms, at, unread.origin)
+        tfidf = rows.take(used), numbers.take(used) - 1, values.take(used)
+        return Reading(shown, *tfidf, terms, unread, read, matches, low_weights)
 
-    def _low_weights(self, terms: Terms, numbers: Positions) -> list[int]:
-        """The ads that state a low weight."""
+    def _clauses(self, terms: Terms, at: Positions, owners: Positions, unknown: Flags) -> Positions:
+        """Numbers the clause of each term that is read. No phrase runs from one into the next."""
+        begins = np.ones(len(at), bool)
+        begins[1:] = terms.ends_clause(at[:-1]) | (owners[1:] != owners[:-1])
+        if self._longest_gap is not None:
+            gaps = np.flatnonzero(unknown)
+            # An unknown word that ends a clause makes any gap too long.
+            lengths = np.bincount(at.searchsorted(gaps), 1 + self._longest_gap * terms.ends_clause(gaps), len(at))
+            begins |= lengths[: len(at)] > self._longest_gap
+        return begins.cumsum()
+
+    def _low_weights(self, terms: Terms, numbers: Positions) -> dict[int, str]:
+        """The ads that state a low weight, and their words for it."""
         words = terms.words
         cues = [np.flatnonzero(self._is_weight_cue.take(numbers))]
         glued = terms.numbers()
@@ -132,13 +159,15 @@ class Reader:
         for digits in (1, 2, 3):
             units = words.hash_folded_span(terms.starts.take(glued) + digits, terms.ends.take(glued))
             cues.append(glued[self._is_weight_cue.take(self.dictionary.find(units))])
-        low = []
+        low: dict[int, str] = {}
         for cue in np.concatenate(cues).tolist():
-            ad, start, end = terms.owners[cue], terms.starts[cue], terms.ends[cue]
+            ad, start, end = int(terms.owners[cue]), terms.starts[cue], terms.ends[cue]
             first = max(start - CUE_REACH, words.char_offsets[ad])
             around = words.folded_chars[first : min(end + CUE_REACH, words.char_offsets[ad + 1])]
-            if states_low_weight(around.tobytes().decode("utf-32-le", "surrogatepass"), start - first, end - first):
-                low.append(ad)
+            if span := find_low_weight(
+                around.tobytes().decode("utf-32-le", "surrogatepass"), start - first, end - first
+            ):
+                low.setdefault(ad, words.joined[first + span[0] : first + span[1]])
         return low
 
 
@@ -151,7 +180,7 @@ def _count(owners: Positions, numbers: Positions, ads: int) -> tuple[Positions, 
     return pairs >> _NUMBER_BITS, pairs & (2**_NUMBER_BITS - 1), counts
 
 
-def _is_varied(rows: Positions, counts: Positions, logs: Floats, ads: int) -> Shown:
+def _is_varied(rows: Positions, counts: Positions, logs: Floats, ads: int) -> Flags:
     totals = np.maximum(np.bincount(rows, counts, ads), 1)
     bits = (np.log(totals) - np.bincount(rows, counts * logs, ads) / totals) / np.log(2)
     return bits.round(9) > HIGH_ENTROPY

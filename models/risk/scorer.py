@@ -1,7 +1,8 @@
 """Scores how much an ad deserves review, and says why."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import compress, count
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -9,18 +10,27 @@ import numpy as np
 
 from adwatch.models.folders import model_folder
 from adwatch.models.names.tagger import Names, NameTagger
-from adwatch.models.risk.indicators import COLUMN, COMMON_PHRASES, INDICATORS
+from adwatch.models.risk.indicators import (
+    COLUMN,
+    DISGUISED_PHONE_REASON,
+    INDICATORS,
+    SEVERAL_NAMES_REASON,
+    WORDING_REASON,
+)
 from adwatch.models.risk.model import Model
-from adwatch.models.risk.people import several_names
-from adwatch.models.risk.reader import Floats, Reading, Shown
+from adwatch.models.risk.people import People, Places
+from adwatch.models.risk.quotes import Quoter, quote
+from adwatch.models.risk.reader import Reading
 from adwatch.models.words import Words
 
 # Most ads have some term that raises the score a little. The wording is a reason where it multiplies the odds by five,
-# or helps to take them past even.
+# or where a high score has no other.
 NOTABLE_WORDING = float(np.log(5))
-QUOTED_TERMS = 3
+HIGH_SCORE = 0.4
 # Enough to rank ads by, and the same on every processor.
 DECIMALS = 6
+
+_SEVERAL, _DISGUISED = COLUMN["several_people"], COLUMN["disguised_phone"]
 
 
 class Scored(Protocol):
@@ -39,14 +49,15 @@ class RiskScorer:
     def __init__(self, folder: Path, models: Path | None = None) -> None:
         self.model, phrases = Model.load(folder)
         self.reader = self.model.reader(phrases)
+        self.people = People(phrases, lambda words, places: self.tagger.find(words, places))
         self._models = models
-        self._terms = [term.upper() if term.startswith("[") else term for term in self.model.terms]
-        self._term_weights = np.array([weight for _, weight in self.model.terms.values()])
-        self._weights = [self.model.indicators[name] for name in COLUMN]
-        self._reasons = [indicator.reason for indicator in INDICATORS]
-        for name, phrase in zip(COMMON_PHRASES, self.model.common_phrases, strict=False):
-            self._reasons[COLUMN[name]] += f": “{phrase}”"
-        self._weigh = lru_cache(None)(self._weigh_indicators)
+        idf, self._term_weights = np.array([*self.model.terms.values()]).reshape(-1, 2).T
+        self._gains = np.zeros(len(self.reader.dictionary))
+        self._gains[1 : len(idf) + 1] = idf * self._term_weights
+        self._is_stop_word = self.reader.dictionary.marks(self.reader.stop_terms)
+        self._weights = np.array([self.model.indicators.get(name, 0.0) for name in COLUMN])
+        self._is_reason = (self._weights > 0) & [bool(reason) for _, reason in INDICATORS]
+        self._ranks = np.argsort(-self._weights, kind="stable").argsort().tolist()
 
     @classmethod
     def load(cls, models: Path | None = None) -> "RiskScorer":
@@ -56,43 +67,49 @@ class RiskScorer:
     def tagger(self) -> NameTagger:
         return NameTagger.load(self._models)
 
-    def read(self, masked: Sequence[Scored], words: Words, names: Sequence[Names]) -> Reading:
+    def score(
+        self, masked: Sequence[Scored], words: Words, names: Sequence[Names], places: Places = None
+    ) -> list[Priority]:
         reading = self.reader.read(words)
-        several = several_names(reading.terms, reading.origin, names, lambda again: self.tagger.find(again))
+        people = self.people.without_origins(reading.terms, reading.unread.origin, names, places)
+        several = [len(found.advertised) > 1 for found in people]
         reading.add(several, [ad.disguised_phone for ad in masked])
-        return reading
+        quoter = Quoter(reading, self._is_stop_word)
+        signs = self._signs(reading, quoter, several)
 
-    def score(self, masked: Sequence[Scored], words: Words, names: Sequence[Names]) -> list[Priority]:
-        return self.judge(self.read(masked, words, names))
+        explained = np.bincount([ad for ad, _ in signs], [self._weights[column] for _, column in signs], len(words))
+        wording = np.bincount(reading.rows, reading.values * self._term_weights.take(reading.columns), len(words))
+        unexplained = (reading.shown * self._weights).sum(axis=1) - explained + wording
+        if limit := self.model.unexplained_limit:
+            unexplained = np.minimum(unexplained, limit * np.tanh(unexplained / limit))
+        scores = (0.5 + 0.5 * np.tanh((self.model.bias + explained + unexplained) / 2)).round(DECIMALS)
 
-    def judge(self, reading: Reading) -> list[Priority]:
-        """Reasons are what raised the score: the indicators, weightiest first, and then the wording."""
-        weighed = list(map(self._weigh, (reading.shown @ (1 << np.arange(len(INDICATORS)))).tolist()))
-        shares = reading.values * self._term_weights.take(reading.columns)
-        wording = np.bincount(reading.rows, shares, len(weighed))
-        odds = wording + [odds for odds, _ in weighed]
-        scores = (0.5 + 0.5 * np.tanh(odds / 2)).round(DECIMALS).tolist()
-        priorities = [Priority(score, [*reasons]) for score, (_, reasons) in zip(scores, weighed, strict=True)]
-        notable = (wording >= NOTABLE_WORDING) | ((wording > 0) & (odds >= 0))
-        for ad, terms in self._weightiest(reading, shares, notable).items():
-            priorities[ad].reasons.append(f"Worded like ads that were labelled of interest: “{'”, “'.join(terms)}”")
-        return priorities
+        reasons: list[list[str]] = [[] for _ in names]
+        for (ad, column), quoted in signs.items():
+            # The tagger may find a second name only once the origin is cut out. No reason claims more than it reports.
+            if column == _SEVERAL and several[ad] and len(names[ad].advertised) > 1:
+                reasons[ad].append(f"{SEVERAL_NAMES_REASON}: {', '.join(map(quote, _as_written(people[ad])))}")
+            elif column == _DISGUISED:
+                reasons[ad].append(DISGUISED_PHONE_REASON)
+            elif quoted:
+                reasons[ad].append(f"{INDICATORS[column].reason}: {quoted}")
+        notable = np.minimum(wording, unexplained) >= NOTABLE_WORDING
+        notable |= (scores >= HIGH_SCORE) & np.array([not given for given in reasons], bool)
+        if notable.any():
+            for ad, quoted in quoter.wording(notable, self._gains, self._is_reason).items():
+                reasons[ad].append(f"{WORDING_REASON}: {quoted}")
+        return list(map(Priority, scores.tolist(), reasons))
 
-    def _weigh_indicators(self, shown: int) -> tuple[float, tuple[str, ...]]:
-        """The log-odds and the reasons for a set of indicators, given as one bit each."""
-        weighed = sorted(
-            ((weight, self._reasons[bit]) for bit, weight in enumerate(self._weights) if shown >> bit & 1), reverse=True
-        )
-        odds = self.model.bias + sum(weight for weight, _ in weighed)
-        return odds, tuple(reason for weight, reason in weighed if weight > 0)
+    def _signs(self, reading: Reading, quoter: Quoter, several: Sequence[bool]) -> dict[tuple[int, int], str]:
+        """For each ad, the indicators that are reasons, weightiest first, each with the quote of its phrase if any."""
+        quotes = {(ad, _SEVERAL): "" for ad in compress(count(), several)}
+        quotes |= {(ad, _DISGUISED): "" for ad in np.flatnonzero(reading.shown[:, _DISGUISED]).tolist()}
+        quotes |= {(ad, COLUMN["low_weight"]): quote(words) for ad, words in reading.low_weights.items()}
+        quotes |= quoter.phrases(self._is_reason)
+        signs = [sign for sign in quotes if self._is_reason[sign[1]]]
+        return {sign: quotes[sign] for sign in sorted(signs, key=lambda sign: self._ranks[sign[1]])}
 
-    def _weightiest(self, reading: Reading, shares: Floats, notable: Shown) -> dict[int, list[str]]:
-        at = np.flatnonzero(notable.take(reading.rows) & (shares > 0))
-        at = at.take(np.lexsort((-shares.take(at), reading.rows.take(at))))
-        rows = reading.rows.take(at)
-        leading = np.ones(len(at), bool)
-        leading[QUOTED_TERMS:] = rows[QUOTED_TERMS:] != rows[:-QUOTED_TERMS]
-        quoted: dict[int, list[str]] = {}
-        for ad, column in zip(rows[leading].tolist(), reading.columns.take(at[leading]).tolist(), strict=True):
-            quoted.setdefault(ad, []).append(self._terms[column])
-        return quoted
+
+def _as_written(names: Names) -> list[str]:
+    written = {mention.casefold(): mention for mention in reversed(names.mentions)}
+    return [written.get(name, name) for name in names.advertised]

@@ -3,17 +3,17 @@
 A term is a word as the priority model sees it: "she's", "24/7" and "[URL]" are one each, and punctuation is none.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from ahocorasick_rs import AhoCorasick
 from numpy.typing import NDArray
 
 from adwatch.models.words import DIGIT, LOWER, Hashes, Positions, Words, hashes_of
 from adwatch.schemas.enriched import MaskedText
-
-Closes = Callable[[Positions], NDArray[np.bool_]]
 
 # Punctuation that may come and go with a nationality: "Afro-Cuban", "Thai/Lao", "(Irish)", "Korean, 25".
 _IS_PUNCTUATION = np.isin(np.arange(0x2020), [ord(char) for char in ".,;:-/&+'\"()[]_*|–—“”"])
@@ -70,7 +70,7 @@ class Terms:
         return [folded[start:end] for start, end in zip(self.starts[at].tolist(), self.ends[at].tolist(), strict=True)]
 
 
-@lru_cache(1)
+@cache
 def _placeholders() -> Hashes:
     return hashes_of(["phone", "email", "url", "handle", "age", "date"])
 
@@ -80,7 +80,7 @@ def split_phrases(phrases: Sequence[str]) -> list[tuple[str, ...]]:
     terms = Terms(Words([MaskedText(phrase) for phrase in phrases]))
     spellings = terms.spellings(np.arange(len(terms.starts)))
     bounds = np.searchsorted(terms.owners, np.arange(len(phrases) + 1)).tolist()
-    return [tuple(spellings[bounds[at] : bounds[at + 1]]) for at in range(len(phrases))]
+    return [tuple(spellings[start:end]) for start, end in pairwise(bounds)]
 
 
 class Dictionary:
@@ -119,51 +119,41 @@ class Dictionary:
 
 
 class Matches(NamedTuple):
-    """Where each phrase found starts, how many terms it has, and a bit for each list that holds it."""
+    """Each phrase found runs from the term at `firsts` to that at `lasts`. `lists` numbers the list that holds it."""
 
-    starts: Positions
-    lengths: Positions
-    lists: NDArray[np.int64]
+    firsts: Positions
+    lasts: Positions
+    lists: Positions
+
+    def where(self, kept: NDArray[np.bool_]) -> "Matches":
+        return Matches(*(column[kept] for column in self))
+
+    def covered(self) -> Positions:
+        """Every term of every match."""
+        lengths = self.lasts - self.firsts + 1
+        return np.repeat(self.firsts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
 
 
 class PhraseFinder:
-    """Walks a trie of phrases from every term of a batch at once."""
+    """Finds the phrases of several lists with Aho-Corasick, in a text that has one character for each term."""
 
-    def __init__(self, dictionary: Dictionary, lists: Sequence[Iterable[Sequence[str]]]) -> None:
-        self._size = len(dictionary)
-        steps: dict[int, int] = {}
-        ending = [0]
-        for bit, phrases in enumerate(lists):
-            for phrase in phrases:
-                node = 0
-                for term in phrase:
-                    node = steps.setdefault(node * self._size + dictionary.numbers[term], len(ending))
-                    if node == len(ending):
-                        ending.append(0)
-                ending[node] |= 1 << bit
-        self._ending = np.array(ending, np.int64)
-        self._steps, self._targets = np.array([(-1, 0), *sorted(steps.items())]).T.copy()
-        self._first = self._follow(np.arange(self._size))
+    def __init__(self, dictionary: Dictionary, lists: Sequence[Sequence[Sequence[str]]]) -> None:
+        phrases = [phrase for listed in lists for phrase in listed]
+        text = _as_text(np.array([dictionary.numbers[term] for phrase in phrases for term in phrase], np.intp))
+        bounds = accumulate(map(len, phrases), initial=0)
+        self._automaton = AhoCorasick([text[start:end] for start, end in pairwise(bounds)], store_patterns=False)
+        self._lists = np.repeat(np.arange(len(lists)), [len(listed) for listed in lists])
 
-    def _follow(self, steps: Positions) -> Positions:
-        at = self._steps.searchsorted(steps, side="right") - 1
-        return self._targets.take(at) * (self._steps.take(at) == steps)
+    def find(self, numbers: Positions, passages: Positions) -> Matches:
+        """The phrases among these terms that lie within one passage. `passages` numbers each term's."""
+        found = self._automaton.find_matches_as_indexes(_as_text(numbers), overlapping=True)
+        phrases, firsts, ends = np.fromiter(chain.from_iterable(found), np.intp).reshape(-1, 3).T
+        matches = Matches(firsts, ends - 1, self._lists.take(phrases))
+        return matches.where(passages.take(matches.firsts) == passages.take(matches.lasts))
 
-    def find(self, numbers: Positions, owners: Positions, closes: Closes | None = None) -> Matches:
-        """The phrases among these terms. None runs on past its text, or past a term that `closes` a clause."""
-        nodes = self._first.take(numbers)
-        starts = np.flatnonzero(nodes)
-        nodes, length = nodes.take(starts), 1
-        found = [(starts[:0], starts[:0], self._ending[:0])]
-        while len(starts):
-            lists = self._ending.take(nodes)
-            whole = np.flatnonzero(lists)
-            found.append((starts.take(whole), np.full(len(whole), length), lists.take(whole)))
-            nodes = self._follow(nodes * self._size + numbers.take(starts + length, mode="clip"))
-            going = (nodes > 0) & (starts + length < len(numbers))
-            starts, nodes = starts[going], nodes[going]
-            going = owners.take(starts) == owners.take(starts + length)
-            if closes:
-                going &= ~closes(starts + length - 1)
-            starts, nodes, length = starts[going], nodes[going], length + 1
-        return Matches(*map(np.concatenate, zip(*found, strict=True)))
+
+def _as_text(numbers: Positions) -> str:
+    """A character for each number. Surrogates are no characters, so the numbers pass over them."""
+    points = numbers.astype(np.uint32)
+    points[points >= 0xD800] += 0x800
+    return points.tobytes().decode("utf-32-le")

@@ -58,6 +58,17 @@ def train_risk(
     trust_indicators: Annotated[
         bool, typer.Option("--trust-indicators", help="Every indicator raises the priority, whatever the labels say.")
     ] = False,
+    words_of: Annotated[
+        str, typer.Option(metavar="CODES", help="Weigh only the ordinary words of these languages, such as en,es.")
+    ] = "",
+    weights: Annotated[
+        tuple[float, float, float] | None,
+        typer.Option(metavar="CL CR CS", help="Use these weights and trust the indicators, without cross-validating."),
+    ] = None,
+    unexplained_limit: Annotated[
+        float | None,
+        typer.Option(min=0.01, max=100, metavar="LOG_ODDS", help="The most that wording with no indicator may add."),
+    ] = None,
     max_unlabelled: MaxUnlabelled = MAX_UNLABELLED,
     filter_leaves: FilterLeaves = FILTER_LEAVES,
     note: Annotated[str, typer.Option(metavar="TEXT", help="A note to keep in the model's card.")] = "",
@@ -68,22 +79,26 @@ def train_risk(
 ) -> None:
     """Train the review priority from a few labelled ads and many unlabelled ones."""
     from adwatch.models.names.tagger import NameTagger
-    from adwatch.models.risk.phrases import DEFAULT_PHRASES
     from adwatch.models.risk.training.trainer import MAX_LABELS, Options, train_model
     from adwatch.stream.output import print_message, print_rows
 
     if models.exists() and not models.is_dir():
         raise AdwatchError(f"--models: {models} is not a folder")
-    lists, phrase_file = _read_phrases(phrases, with_origin), (phrases or DEFAULT_PHRASES).read_bytes()
+    if weights and (weights[0] <= 0 or not all(0 <= weight < float("inf") for weight in weights)):
+        raise typer.BadParameter("Cl must be above 0, and Cr and Cs 0 or more", param_hint="--weights")
+    lists = _read_phrases(phrases, with_origin)
+    options = Options(
+        with_origin, trust_indicators, filter_leaves, words_of.replace(",", " ").split(), weights, unexplained_limit
+    )
     with _examples(files, state, max_unlabelled, region, date_order, fields, encoding) as examples:
         if sum(example.label is not None for example in examples) > MAX_LABELS:
             print_message(f"a sample of {MAX_LABELS:,} labels is used, and the other ads count as unlabelled")
         tagger = NameTagger.load(models if models.is_dir() else None)
-        model = train_model(examples, lists, Options(with_origin, trust_indicators, filter_leaves), tagger.find)
+        model = train_model(examples, lists, options, tagger.find)
         print_rows([model.card])
         if note:
             model.card["note"] = note
-        model.save(models / "risk", phrase_file)
+        model.save(models / "risk", lists)
         if model.card["cross_validated_auc"] < 0.6:
             print_message("on held-out labels, this model does little better than chance. Label more ads")
         print_message(f"wrote {models / 'risk'}. Use it with --models {models}")
@@ -167,10 +182,10 @@ def label(
 
 
 def _read_phrases(path: Path | None, with_origin: bool) -> "Phrases":
-    from adwatch.models.risk.phrases import DEFAULT_PHRASES, read_phrases
+    from adwatch.models.risk.phrases import read_phrases
     from adwatch.models.risk.reader import Reader
 
-    phrases = read_phrases(path or DEFAULT_PHRASES)
+    phrases = read_phrases(path)
     Reader(phrases, with_origin).check_phrases()
     return phrases
 

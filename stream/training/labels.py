@@ -7,7 +7,7 @@ from pathlib import Path
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import MaskedAd, Masker
 from adwatch.models.risk.examples import Example
-from adwatch.models.risk.indicators import COLUMN, INDICATORS
+from adwatch.models.risk.indicators import DISGUISED_PHONE_REASON
 from adwatch.models.risk.scorer import Priority
 from adwatch.schemas.enriched import EnrichedAd, MaskedText
 from adwatch.schemas.errors import RejectedRecord
@@ -18,9 +18,6 @@ from adwatch.stream.upgrade import open_store
 SHEET_COLUMNS = ("id", "label", "title", "text", "priority", "reasons")
 
 _LABELS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": 0, "0.0": 0, "false": 0, "no": 0}
-# Masked text no longer shows that a number was disguised. The store and the sheet have it among the reasons, where it
-# always stands, since training never lets its weight fall to zero.
-_DISGUISED = INDICATORS[COLUMN["disguised_phone"]].reason
 # Spreadsheets round longer numbers, unless they are marked as text.
 _EXACT_DIGITS = 11
 
@@ -43,7 +40,9 @@ def examples_in_feed(feed: Feed, region: str) -> Iterator[Example]:
             continue
         ad = masker.mask(raw)
         title, text = (MaskedText(unguarded(part)) for part in (ad.title, ad.text))
-        disguised = ad.disguised_phone or _DISGUISED in str(fields["reasons"])
+        # A sheet's masked text no longer shows that a number was disguised. Its reasons always do, since training
+        # never lets that weight fall to zero.
+        disguised = ad.disguised_phone or DISGUISED_PHONE_REASON in str(fields["reasons"])
         yield Example(title, text, label, disguised, ad.id, _contacts(ad))
 
 

@@ -47,11 +47,11 @@ class Evaluation:
         ads, labels = self.ads[:, SPACES[space]], self.labels
         full, laplacian = (starting_estimator(with_origin, ads.shape[0]) for _ in range(2))
         if space == "F2":
-            full.set_params(indicators=0, floors=None, Cr=0.0)
+            full.set_params(indicators=0, floors=None, ceilings=None, Cr=0.0)
         elif space == "F1":
             full.set_params(Cs=0.0)
         # The Laplacian SVM knows no indicators: its one graph is built on whatever space it is given.
-        laplacian.set_params(indicators=0, floors=None, Cr=0.0)
+        laplacian.set_params(indicators=0, floors=None, ceilings=None, Cr=0.0)
         return {
             "S3VM-R": _semi_supervised(full, ads, labels),
             "Laplacian SVM": _semi_supervised(laplacian, ads, labels),

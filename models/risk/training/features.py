@@ -12,11 +12,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from adwatch.models.risk.examples import Example, batches
 from adwatch.models.risk.indicators import COMMON_PHRASES
-from adwatch.models.risk.people import FindNames, several_names
-from adwatch.models.risk.phrases import Phrases
+from adwatch.models.risk.people import FindNames, People
+from adwatch.models.risk.phrases import Phrases, expand
 from adwatch.models.risk.reader import Reader
 from adwatch.models.risk.terms import Terms, split_phrases
-from adwatch.models.risk.training.languages import foreign_terms
+from adwatch.models.risk.training.languages import foreign_terms, ordinary_words
 from adwatch.models.words import LOWER, UPPER
 from adwatch.schemas.errors import AdwatchError
 
@@ -25,6 +25,10 @@ MAX_TERMS = 20_000
 FEW_ADS = 500
 # An indicator's value beside a TF-IDF vector, whose length is about 1.
 INDICATOR_SCALE = 0.3
+# An ordinary word is written in lower case at least this often, which a town or a name seldom is.
+_ORDINARY_USES = 10
+# A word that begins with this many letters of an origin is taken for a form of it.
+_STEM_LETTERS = 6
 _PHRASE_TERMS = 4
 _PHRASE_SAMPLE = 4000
 _PHRASE_MIN_ADS = 3
@@ -45,14 +49,21 @@ class Features(NamedTuple):
     common_phrases: list[str]
 
 
-def learn_features(examples: Sequence[Example], phrases: Phrases, with_origin: bool, find_names: FindNames) -> Features:
+def learn_features(
+    examples: Sequence[Example],
+    phrases: Phrases,
+    with_origin: bool,
+    find_names: FindNames,
+    words_of: Sequence[str] = (),
+) -> Features:
+    """With `words_of`, only the ordinary words of those languages get a weight."""
     survey = _Survey(phrases, with_origin, find_names)
     for *_, words in batches(examples):
         survey.add(Terms(words))
-    vocabulary = survey.vocabulary(len(examples))
+    vocabulary = survey.vocabulary(len(examples), words_of)
     idf = (1 + np.log((1 + len(examples)) / (1 + np.array([survey.ads_with[term] for term in vocabulary])))).round(3)
     sample = examples[:: -(-len(examples) // _PHRASE_SAMPLE)]
-    common = _common_phrases(sample, Reader(phrases, with_origin, vocabulary, idf), phrases)
+    common = _common_phrases(sample, Reader(phrases, with_origin, vocabulary, idf))
 
     reader, parts = Reader(phrases, with_origin, vocabulary, idf, common), []
     for first, batch, words in batches(examples):
@@ -73,6 +84,14 @@ class _Survey:
         self.reader = Reader(phrases, with_origin)
         self.with_origin = with_origin
         self.find_names = find_names
+        self.people = People(phrases, find_names)
+        # Labels may not overrule the assurances, so they must not do it through the assurances' words either.
+        assuring = {term for phrase in split_phrases(expand(phrases.assurances)) for term in phrase if term.isalpha()}
+        self.unweighed = self.reader.indicator_terms | assuring.difference(self.reader.stop_terms)
+        self.unweighed.update(term for phrase in split_phrases(expand(phrases.never_weighed)) for term in phrase)
+        origins = split_phrases(phrases.origins() + phrases.not_origins)
+        self.origin_terms = {phrase[0] for phrase in origins if len(phrase) == 1} - {"us"}
+        self.origin_stems = {term[:_STEM_LETTERS] for term in self.origin_terms if len(term) >= _STEM_LETTERS}
         self.ads_with = Counter[str]()
         self.ads_naming = Counter[str]()
         self.capitalised = Counter[str]()
@@ -91,17 +110,22 @@ class _Survey:
         self.capitalised.update(compress(spellings, mid_clause & ((first == UPPER) & (second == LOWER)).take(at)))
         self.lower_case.update(compress(spellings, (first.take(at) == LOWER).tolist()))
 
-        names = self.find_names(terms.words)
-        self.several += several_names(terms, unread.origin, names, self.find_names)
+        names = self.find_names(terms.words, None)
+        again = self.people.without_origins(terms, unread.origin, names)
+        self.several += [len(found.advertised) > 1 for found in again]
         for named in split_phrases([" ".join(found.mentions) for found in names if found.mentions]):
             self.ads_naming.update(set(named))
 
-    def vocabulary(self, ads: int) -> list[str]:
+    def vocabulary(self, ads: int, words_of: Sequence[str]) -> list[str]:
         """The most common terms that may have a weight."""
         least = 1 if ads < FEW_ADS else 2
         common = {term: count for term, count in self.ads_with.items() if count >= least}
-        foreign = set() if self.with_origin else foreign_terms(common)
-        terms = [term for term in common if term not in foreign and not self._is_barred(term)]
+        if words_of:
+            written = [term for term in common if self.lower_case[term] >= _ORDINARY_USES]
+            allowed = ordinary_words(written, words_of).difference(self.reader.stop_terms)
+        else:
+            allowed = set(common) if self.with_origin else common.keys() - foreign_terms(common)
+        terms = [term for term in allowed if not self._is_barred(term)]
         if not terms:
             raise AdwatchError("these ads have no words in common to learn from")
         return sorted(sorted(terms, key=lambda term: (-self.ads_with[term], term))[:MAX_TERMS])
@@ -112,28 +136,30 @@ class _Survey:
         A term that shows an indicator by itself is barred too, or its own weight could undo the reason given for it.
         """
         stem = term.partition("'")[0]
-        if term in self.reader.indicator_terms or _PERSONAL_NUMBER.search(term):
+        if term in self.unweighed or _PERSONAL_NUMBER.search(term):
             return True
         if 3 * self.ads_naming[stem] >= max(self.ads_with[stem], self.ads_with[term]):
             return True
         if self.with_origin:
             return False
-        possessive = stem != term and stem in self.reader.origins.single_terms
-        return possessive or self.capitalised[term] > self.lower_case[term] or bool(_GLUED_ORIGIN.search(term))
+        # As in "Thailand's", "d'Ukraine" and "colombianisima".
+        if any(part in self.origin_terms or part[:_STEM_LETTERS] in self.origin_stems for part in term.split("'")):
+            return True
+        return self.capitalised[term] > self.lower_case[term] or bool(_GLUED_ORIGIN.search(term))
 
 
-def _common_phrases(examples: Sequence[Example], reader: Reader, phrases: Phrases) -> list[str]:
+def _common_phrases(examples: Sequence[Example], reader: Reader) -> list[str]:
     """The word 4-grams with the most TF-IDF over all ads, each from another passage.
 
     The paper ranks single cells of the matrix, but there any ad of exactly four words comes first.
     """
     grams: list[list[str]] = [[] for _ in examples]
-    stop_terms = {term for phrase in split_phrases(phrases.stop_words) for term in phrase}
+    stop_terms = set(reader.stop_terms)
     for first, _, words in batches(examples):
         reading = reader.read(words)
-        spellings, owners = reading.terms.spellings(reading.read), reading.terms.owners.take(reading.read).tolist()
-        # A phrase is quoted as a reason, so it must have no gap where a term was skipped.
-        closes = (reading.terms.ends_clause(reading.read) | (np.diff(reading.read, append=0) != 1)).tolist()
+        at = reading.read.at
+        spellings, owners = reading.terms.spellings(at), reading.terms.owners.take(at).tolist()
+        closes = (reading.terms.ends_clause(at) | (np.diff(at, append=0) != 1)).tolist()
         for start in range(len(spellings) - _PHRASE_TERMS + 1):
             gram, last = spellings[start : start + _PHRASE_TERMS], start + _PHRASE_TERMS - 1
             whole = owners[start] == owners[last] and not any(closes[start:last])

@@ -23,7 +23,8 @@ class S3VMR(ClassifierMixin, BaseEstimator):
     The first `indicators` columns of X are feature space F1, and the rest are F2. An unlabelled ad has y = -1.
     `Cl` weighs the hinge loss, `Cr` the Laplacian of F1, and `Cs` that of the heat kernel, with time `heat`, on each
     ad's `neighbours` nearest in F2. Cr = 0 is the Laplacian SVM, and Cr = Cs = 0 the plain SVM. `floors` maps a column
-    to the least weight that it may get. `tol` is the relative error at which the solvers stop.
+    to the least weight that it may get, and `ceilings` to the most. `tol` is the relative error at which the solvers
+    stop.
     """
 
     def __init__(
@@ -37,6 +38,7 @@ class S3VMR(ClassifierMixin, BaseEstimator):
         class_weight: str | Mapping[Any, float] | None = None,
         floors: Mapping[int, float] | None = None,
         tol: float = 1e-3,
+        ceilings: Mapping[int, float] | None = None,
     ) -> None:
         self.Cl = Cl
         self.Cr = Cr
@@ -47,6 +49,7 @@ class S3VMR(ClassifierMixin, BaseEstimator):
         self.class_weight = class_weight
         self.floors = floors
         self.tol = tol
+        self.ceilings = ceilings
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -88,14 +91,16 @@ class S3VMR(ClassifierMixin, BaseEstimator):
         return Geometry(ads, self.indicators, self.neighbours, self.heat, self.tol)
 
     def rows(self, labelled: sparse.csr_array) -> sparse.csr_array:
-        """The labelled ads, and then a unit vector for each column that has a floor."""
-        units = sparse.eye_array(labelled.shape[1], format="csr")[list(self.floors or {})]
-        return sparse.vstack([labelled, units], format="csr", dtype=float)
+        """The labelled ads, then a unit vector for each floor, and a negative one for each ceiling."""
+        units = sparse.eye_array(labelled.shape[1], format="csr")
+        limits = [units[list(self.floors or {})], -units[list(self.ceilings or {})]]
+        return sparse.vstack([labelled, *limits], format="csr", dtype=float)
 
     def solve(self, kernel: Floats, labels: NDArray[Any]) -> Solution:
         signs = np.where(labels == np.unique(labels)[-1], 1.0, -1.0)
         bounds = self.Cl * compute_sample_weight(self.class_weight, labels)
-        return solve_dual(kernel, signs, bounds, np.array([*(self.floors or {}).values()], float), self.tol)
+        limits = [*(self.floors or {}).values(), *(-ceiling for ceiling in (self.ceilings or {}).values())]
+        return solve_dual(kernel, signs, bounds, np.array(limits, float), self.tol)
 
     def weights(self, geometry: Geometry, rows: sparse.csr_array, solution: Solution) -> Floats:
         return geometry.solve(sparse.csr_array((rows.T @ solution.coefficients)[None]), self.Cr, self.Cs)[:, 0]

@@ -1,6 +1,6 @@
 """Chooses S3VM-R's weights by cross-validation, and calibrates its scores on the held-out ones."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,7 +85,7 @@ class Validator:
         return estimator.rows(self.geometry.ads[: len(self.labels)])
 
     def kernel(self, estimator: S3VMR) -> Floats:
-        key = (estimator.Cr, estimator.Cs, *(estimator.floors or ()))
+        key = (estimator.Cr, estimator.Cs, tuple(estimator.floors or ()), tuple(estimator.ceilings or ()))
         if key not in self._kernels:
             self._kernels[key] = self.geometry.kernel(self.rows(estimator), estimator.Cr, estimator.Cs)
         return self._kernels[key]
@@ -109,18 +109,16 @@ class Validator:
         return np.logaddexp(0, (slope * scores + offset) * (1 - 2 * self.labels))
 
 
-def choose_weights(estimator: S3VMR, validator: Validator, floors: Sequence[Mapping[int, float]]) -> S3VMR:
-    """A setting replaces the best so far only if it gains more than its standard error: few labels are noisy."""
+def choose_weights(estimator: S3VMR, validator: Validator, first: Sequence[Mapping[str, object]]) -> S3VMR:
+    """Tries the settings in `first`, and then each weight's choices.
+
+    A setting replaces the best so far only if it gains more than its standard error: few labels are noisy.
+    """
     best, losses = estimator, validator.losses(estimator)
-    for name, value in _settings(floors):
-        if value != getattr(best, name):
-            candidate = clone(best).set_params(**{name: value})
+    for setting in [*first, *({name: value} for name, values in CHOICES.items() for value in values)]:
+        if any(value != getattr(best, name) for name, value in setting.items()):
+            candidate = clone(best).set_params(**setting)
             gains = losses - validator.losses(candidate)
             if gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)):
                 best, losses = candidate, losses - gains
     return best
-
-
-def _settings(floors: Sequence[Mapping[int, float]]) -> Iterator[tuple[str, object]]:
-    yield from (("floors", choice) for choice in floors)
-    yield from ((name, value) for name, values in CHOICES.items() for value in values)

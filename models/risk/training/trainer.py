@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
 from adwatch.models.risk.examples import Example
-from adwatch.models.risk.indicators import COLUMN, COMMON_PHRASES, FILTER_LEAVES, INDICATORS, SUPPORTED
+from adwatch.models.risk.indicators import COLUMN, CONTROL, FILTER_LEAVES, INDICATORS, SUPPORTED
 from adwatch.models.risk.model import Model
 from adwatch.models.risk.people import FindNames
 from adwatch.models.risk.phrases import Phrases
@@ -33,12 +33,21 @@ TUNING_LABELS = 600
 TUNING_UNLABELLED = 4000
 # The least weight of an indicator, where the margin is 1. Calibrated, it multiplies the odds by about 1.2 to 1.5.
 INDICATOR_FLOOR = 0.08 / INDICATOR_SCALE
+# The same for the signs of control. Some are too rare for labels to weigh, and each should count for much by itself.
+CONTROL_FLOOR = 1.0 / INDICATOR_SCALE
+# And the most for the words of an ordinary classified: about enough to cancel the "24/7" of a flat's front desk.
+GOODS_CEILING = -1.25 / INDICATOR_SCALE
 
 
 class Options(NamedTuple):
+    """`weights` are Cl, Cr and Cs, if cross-validation is not to choose them."""
+
     with_origin: bool = False
     trust_indicators: bool = False
     filter_leaves: int = FILTER_LEAVES
+    words_of: Sequence[str] = ()
+    weights: tuple[float, float, float] | None = None
+    unexplained_limit: float | None = None
 
 
 def labels_of(examples: Sequence[Example], least_of_each: int = MIN_OF_EACH) -> Labels:
@@ -73,34 +82,49 @@ def filtered(ads: sparse.csr_array, labelled: int, leaves: int) -> sparse.csr_ar
 
 
 def floors_on(names: Sequence[str]) -> dict[int, float]:
-    return {COLUMN[name]: INDICATOR_FLOOR for name in names}
+    return {COLUMN[name]: CONTROL_FLOOR if name in CONTROL else INDICATOR_FLOOR for name in names}
 
 
 def starting_estimator(with_origin: bool, ads: int) -> S3VMR:
     """The weights that cross-validation starts from, chosen on fictional ads and on half of a set of text messages."""
-    unsigned = (*COMMON_PHRASES, *(() if with_origin else ("countries_of_interest",)))
-    floors = floors_on([name for name in COLUMN if name not in unsigned])
+    floors = floors_on(
+        [name for name, reason in INDICATORS if reason and (with_origin or name != "countries_of_interest")]
+    )
     # Among few ads, the nearest are not near, and the graph deserves less trust.
     Cs = float(round(5000 * min(ads / 2500, 1) ** 2))
-    return S3VMR(Cl=4.0, Cr=3.0, Cs=Cs, indicators=len(INDICATORS), class_weight="balanced", floors=floors)
+    return S3VMR(
+        Cl=4.0,
+        Cr=3.0,
+        Cs=Cs,
+        indicators=len(INDICATORS),
+        class_weight="balanced",
+        floors=floors,
+        ceilings={COLUMN["goods"]: GOODS_CEILING},
+    )
 
 
 def train_model(examples: Sequence[Example], phrases: Phrases, options: Options, find_names: FindNames) -> Model:
     given = labels_of(examples)
     examples = limit_labels(examples, MAX_LABELS)
     labels = labels_of(examples)
-    features = learn_features(examples, phrases, options.with_origin, find_names)
+    features = learn_features(examples, phrases, options.with_origin, find_names, options.words_of)
     ads = filtered(features.ads, len(labels), options.filter_leaves)
     groups = poster_groups(ads[: len(labels), len(INDICATORS) :], [ad.contacts for ad in examples[: len(labels)]])
 
     estimator = starting_estimator(options.with_origin, ads.shape[0])
-    few = _tuning_sample(labels)
-    sample = np.concatenate([few, np.setdiff1d(np.arange(ads.shape[0]), few)[:TUNING_UNLABELLED]])
-    tuning = Validator(estimator, ads[sample], labels[few], make_folds(labels[few], groups[few]))
-    estimator = choose_weights(estimator, tuning, [] if options.trust_indicators else [floors_on(SUPPORTED)])
+    final = Validator(estimator, ads, labels, make_folds(labels, groups))
+    if options.weights:
+        estimator.set_params(**dict(zip(("Cl", "Cr", "Cs"), options.weights, strict=True)))
+    else:
+        few = _tuning_sample(labels)
+        sample = np.concatenate([few, np.setdiff1d(np.arange(ads.shape[0]), few)[:TUNING_UNLABELLED]])
+        whole = len(few) == len(labels) and len(sample) == ads.shape[0]
+        tuning = (
+            final if whole else Validator(estimator, ads[sample], labels[few], make_folds(labels[few], groups[few]))
+        )
+        untrusting = {"floors": floors_on(SUPPORTED), "ceilings": None}
+        estimator = choose_weights(estimator, tuning, [] if options.trust_indicators else [untrusting])
 
-    whole = len(few) == len(labels) and len(sample) == ads.shape[0]
-    final = tuning if whole else Validator(estimator, ads, labels, make_folds(labels, groups))
     held_out = final.scores(estimator)
     slope, offset = calibrate(held_out, labels)
     # Where labels were left out, the odds go back to the balance of the classes in all of them.
@@ -123,6 +147,7 @@ def train_model(examples: Sequence[Example], phrases: Phrases, options: Options,
         card=card,
         with_origin=options.with_origin,
         bias=round(slope * solution.bias + offset, 4),
+        unexplained_limit=options.unexplained_limit,
         indicators=dict(zip(COLUMN, (INDICATOR_SCALE * of_indicators).round(4).tolist(), strict=True)),
         common_phrases=features.common_phrases,
         terms=dict(zip(features.vocabulary, zip(features.idf, of_terms.round(4).tolist(), strict=True), strict=True)),

@@ -4,10 +4,9 @@ import random
 import stat
 
 import pytest
-from adwatch.stream.labels import examples_in_store
 from sklearn.metrics import roc_auc_score
 
-from adwatch.models.risk.phrases import DEFAULT_PHRASES
+from adwatch.stream.training.labels import examples_in_store
 from tests.stream.desk.bench import ad
 
 TOPICS = ("tea scone garden book quiet walk poem river", "desk shift driver booking lobby agency rota van")
@@ -36,7 +35,7 @@ def read_sheet(path):
 
 
 def test_a_model_from_few_labels_and_own_phrases_ranks_new_ads_through_enrich(adwatch, tmp_path):
-    (phrases := tmp_path / "own.toml").write_text(DEFAULT_PHRASES.read_text().replace('"table shower"', '"hot stones"'))
+    (phrases := tmp_path / "own.toml").write_text('spa = ["hot stones"]')
     known = [message | {"text": message["text"].replace("desk", "hot stones")} for message in messages(300, 20)]
     ads = write(tmp_path / "ads.jsonl", [*known, {"text": "secret", "label": "perhaps"}])
     done = adwatch("train", "risk", ads, "--models", tmp_path / "models", "--phrases", phrases, status=3)
@@ -46,7 +45,7 @@ def test_a_model_from_few_labels_and_own_phrases_ranks_new_ads_through_enrich(ad
     new = write(tmp_path / "new.jsonl", [*messages(100, 0, seed=1), {"text": "hot stones"}])
     *scored, own = rows(adwatch("enrich", new, "--models", tmp_path / "models"))
     assert roc_auc_score([0, 1] * 50, [row["priority"] for row in scored]) > 0.98
-    assert "Mentions a spa or massage" in own["reasons"]
+    assert "Mentions a spa or massage: “hot stones”" in own["reasons"]
 
 
 @pytest.mark.parametrize(("change", "cause"), [({}, "too few labels"), ({"label": 1}, "only one class")])
@@ -77,7 +76,7 @@ def test_a_sheet_is_private_masked_and_safe_and_is_read_back(adwatch, tmp_path):
 def test_verdicts_are_labels_and_a_sheet_overrules_them(adwatch, bench, tmp_path):
     texts = [f"{TOPICS[at % 2].split()[0]} word{at}" for at in range(16)]
     ads = [ad(f"a{at}", phone=f"212-555-010{at % 2}" if at < 12 else None, text=text) for at, text in enumerate(texts)]
-    ads[1].reasons = ["Disguises a phone number"]
+    ads[1].disguised_phone = True
     bench.link(*ads)
     bench.analyst.give_verdict(bench.number("a0"), "not_of_interest")
     bench.analyst.give_verdict(bench.number("a1"), "of_interest")

@@ -14,12 +14,13 @@ from adwatch.models.risk.training.features import learn_features
 from adwatch.models.risk.training.s3vmr import S3VMR
 from adwatch.models.risk.training.selection import Validator, calibrate, choose_weights, make_folds, poster_groups
 from adwatch.models.risk.training.trainer import Options, filtered, limit_labels, train_model
+from adwatch.schemas.errors import AdwatchError
 
 PHRASES = read_phrases()
 FILLER = [f"word{number}" for number in range(80)]
 
 
-def find_names(words):
+def find_names(words, places):
     return [Names(["Yuna"] * ("yuna" in text.lower()), []) for text in words.texts]
 
 
@@ -31,19 +32,30 @@ def examples(of_interest, others, count=60):
     ]
 
 
-def test_origins_names_proper_nouns_and_ages_get_no_weight_however_well_they_predict():
-    ads = examples("with Ruritanian yuna, Thai 🇹🇭 thailand's asiandoll 22 9876543210 late", "tea")
+def test_origins_looks_names_proper_nouns_and_ages_get_no_weight_however_well_they_predict():
+    ads = examples("with Ruritanian yuna, Thai 🇹🇭 thailand's asiandoll rubia 22 9876543210 late", "tea")
     terms = train_model(ads, PHRASES, Options(), find_names).terms
     assert terms.keys() - set(FILLER) == {"with", "late", "tea"}
     assert terms["late"][1] > 0 > terms["tea"][1]
 
 
-@pytest.mark.parametrize(
-    ("own", "foreign"), [("with you every night", "nueva"), ("con usted todas las noches", "tonight")]
-)
+@pytest.mark.parametrize(("own", "foreign"), [("with you every night", "nueva"), ("con usted todas noches", "tonight")])
 def test_words_of_another_language_than_the_feeds_get_no_weight(own, foreign):
     vocabulary = learn_features(examples(f"{own} {foreign}", own), PHRASES, False, find_names).vocabulary
     assert set(vocabulary) - set(FILLER) == set(own.split())
+
+
+def test_with_chosen_languages_only_their_ordinary_words_get_a_weight():
+    ads = examples("with tonight noche colombianisima d'ukraine nigth [PHONE] 💋 300", "abend")
+    assert learn_features(ads, PHRASES, False, find_names, ["en", "es"]).vocabulary == ["noche", "tonight"]
+    with pytest.raises(AdwatchError, match='no word list for the language "xx"'):
+        learn_features(ads, PHRASES, False, find_names, ["xx"])
+
+
+def test_given_weights_are_used_and_the_signs_keep_their_direction():
+    model = train_model(examples("for sale", "my manager"), PHRASES, Options(weights=(1.0, 2.0, 30.0)), find_names)
+    assert [model.card[name] for name in ("Cl", "Cr", "Cs")] == [1, 2, 30]
+    assert model.indicators["goods"] < 0 < model.indicators["spoken_for"]
 
 
 def test_the_papers_full_set_reads_origins():
@@ -79,7 +91,7 @@ def test_a_limit_on_labels_spares_the_rare_class():
 
 
 def test_sampled_labels_still_give_the_odds_of_all(monkeypatch):
-    ads = [Example("", f"same {at}000", int(at % 10 == 0)) for at in range(1, 601)]
+    ads = [Example("", f"plain {at}000", int(at % 10 == 0)) for at in range(1, 601)]
     monkeypatch.setattr(trainer, "MAX_LABELS", 100)
     monkeypatch.setattr(trainer, "TUNING_LABELS", 40)
     model = train_model(ads, PHRASES, Options(), find_names)
