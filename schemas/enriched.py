@@ -50,7 +50,8 @@ class EnrichedAd(msgspec.Struct, Row, kw_only=True, gc=False):
 
     `ages` has a keyed token for each different age that the text states, by which people without names are told apart.
     `name_chances` gives each name's chance of being an advertised person's, for names in doubt too. `former_version` is
-    the version that a store of format 1 knew the same record by, where that differs.
+    the version that a store of format 1 knew the same record by, where that differs. `sealed` is the original record,
+    encrypted in the age format, where ADWATCH_SEAL_TO is set.
     """
 
     schema: int = SCHEMA
@@ -78,6 +79,7 @@ class EnrichedAd(msgspec.Struct, Row, kw_only=True, gc=False):
     vector: bytes | msgspec.UnsetType = msgspec.UNSET
     key_fingerprint: str | msgspec.UnsetType = msgspec.UNSET
     style_fingerprint: str | msgspec.UnsetType = msgspec.UNSET
+    sealed: bytes | msgspec.UnsetType = msgspec.UNSET
 
     @property
     def body(self) -> MaskedText:

@@ -104,7 +104,7 @@ def _brief(alert: Alert) -> "Panel":
 
 def _lines(alert: Alert) -> Iterator[tuple[str, str]]:
     people = [
-        f"{'/'.join([person.name, *person.aliases[:2]]).title()} ({_counted(person.ads, 'ad')})"
+        f"{'/'.join([person.name, *person.aliases[:2]]).title()} ({counted(person.ads, 'ad')})"
         for person in alert.people
     ]
     people += [f"{alert.unnamed_people} with no name"] * bool(alert.unnamed_people)
@@ -115,7 +115,7 @@ def _lines(alert: Alert) -> Iterator[tuple[str, str]]:
     yield "Where", _some(alert.cities, SHOWN_CITIES) or "no city given"
     days = dict.fromkeys(f"{time:%Y-%m-%d}" for time in (alert.first_seen, alert.last_seen) if time)
     lone = f" ({alert.ad_ids[0]})" if alert.ad_count == 1 else ""
-    yield "When", f"{' to '.join(days)}, {_counted(alert.ad_count, 'ad')}{lone}".removeprefix(", ")
+    yield "When", f"{' to '.join(days)}, {counted(alert.ad_count, 'ad')}{lone}".removeprefix(", ")
     yield "Looks like", f"{alert.kind}: {alert.kind_reason}"
     if alert.reasons:
         yield "Signs", "; ".join(alert.reasons)
@@ -124,11 +124,11 @@ def _lines(alert: Alert) -> Iterator[tuple[str, str]]:
         for evidence in link.evidence[:2]:
             yield "", f"  {evidence}"
     if len(alert.links) > SHOWN_LINKS:
-        yield "", f"and {_counted(len(alert.links) - SHOWN_LINKS, 'more link')}"
+        yield "", f"and {counted(len(alert.links) - SHOWN_LINKS, 'more link')}"
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def _some(items: list[str], most: int) -> str:

@@ -19,6 +19,9 @@ from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd, MaskedText, Place
 from adwatch.stream.files import batches_of
 from adwatch.stream.keys import load_key
+from adwatch.stream.records.originals import original_of
+from adwatch.stream.records.reader import as_record
+from adwatch.stream.sealing import Sealer
 
 # About 70 MB of findings: most reposts come within this many different texts of the original.
 REMEMBERED_TEXTS = 20_000
@@ -39,8 +42,11 @@ class Findings(NamedTuple):
 
 
 class Enricher:
-    def __init__(self, key: Key, region: str = "US", models: Path | None = None) -> None:
+    """With public keys to `seal_to`, each enriched ad carries its original record, sealed."""
+
+    def __init__(self, key: Key, region: str = "US", models: Path | None = None, seal_to: str | None = None) -> None:
         self.key = key
+        self.sealer = Sealer(seal_to) if seal_to else None
         self.masker = Masker(key, region)
         self.names = NameTagger.load(models)
         self.risk = RiskScorer.load(models)
@@ -50,7 +56,11 @@ class Enricher:
     def enrich(self, ads: Sequence[Ad]) -> list[EnrichedAd]:
         masked = self.masker.mask_all(ads)
         contents = [Content(ad.body, ad.disguised_phone, ad.place) for ad in masked]
-        return list(map(self._assemble, masked, self._recent.get(contents, self._analyse)))
+        enriched = list(map(self._assemble, masked, self._recent.get(contents, self._analyse)))
+        if self.sealer:
+            for one, ad in zip(enriched, ads, strict=True):
+                one.sealed = self.sealer.seal(original_of(as_record(ad)))
+        return enriched
 
     def analyse_again(self, ads: Sequence[EnrichedAd]) -> list[EnrichedAd]:
         """Stored ads, with the names and priority that these models find."""

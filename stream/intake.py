@@ -63,6 +63,7 @@ def take_in(store: Store, ads: Sequence[EnrichedAd]) -> Iterator[list[Arrival]]:
     if run:
         yield _insert(store, run, last_text)
     store.ads.make_current(latest)
+    store.sealed.put((known[ad.version], ad.sealed) for ad in ads if ad.sealed and ad.version in known)
 
 
 def content_digest(ad: EnrichedAd | StoredAd, text_digest: int, tokens: Sequence[str]) -> str:

@@ -66,6 +66,7 @@ class LinkMetrics(WorkerMetrics):
             "index_size": self._gauge("index_size", "Vectors in the index."),
             "largest_cluster": self._gauge("largest_cluster", "Ads in the largest cluster."),
             "hubs": self._gauge("hubs", "Contacts and images that no longer link, since strangers share them."),
+            "undelivered_notices": self._gauge("undelivered_notices", "Notices that are due, once for each address."),
         }
 
 

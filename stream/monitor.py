@@ -17,12 +17,14 @@ from adwatch.stream.clusters.listing import ListedCluster, list_clusters
 from adwatch.stream.desk.results import FoundCluster, found_clusters
 from adwatch.stream.desk.search import WAYS, Search, Way
 from adwatch.stream.keys import load_key
+from adwatch.stream.sealing import seal_to
 from adwatch.stream.store.audit import AuditLog, operator
 from adwatch.stream.store.store import Store
 from adwatch.stream.upgrade import open_store, with_present_masking
 
 if TYPE_CHECKING:
     from adwatch.stream.desk.erasure import By, Erased
+    from adwatch.stream.desk.revealing import Revealed
     from adwatch.stream.desk.watches import Watch, Watches
     from adwatch.stream.enrich import Enricher
     from adwatch.stream.linker import Linker
@@ -97,6 +99,12 @@ class Monitor:
     def unwatch(self, watch: int | str, by: WatchKind | None = None) -> "Watch":
         """Ends a watch, given its id or its value."""
         return self._watches.remove(watch, by)
+
+    def reveal(self, cluster_id: str, identity: str | os.PathLike[str], reason: str) -> "Revealed":
+        """Opens a cluster's sealed originals with the private key in the file `identity`. It is audited."""
+        from adwatch.stream.desk.revealing import reveal
+
+        return reveal(self.store, self.audit, operator(), cluster_id, Path(identity), reason, self._region)
 
     def erase(self, value: str, by: "By | None" = None, rewrite: bool = True) -> "Erased":
         """Removes the ads that have a contact or an id, for good. `rewrite` leaves no scrap of them in the file."""
@@ -174,4 +182,4 @@ class Monitor:
     def _enricher(self) -> "Enricher":
         from adwatch.stream.enrich import Enricher
 
-        return Enricher(self.key, self._region, self._models)
+        return Enricher(self.key, self._region, self._models, seal_to())

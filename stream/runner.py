@@ -27,21 +27,23 @@ PARALLEL_BYTES = 4_000_000
 # Linking is one process, and keeps up with no more enriching ones than this.
 MAX_WORKERS = 4
 
-Settings = tuple[Key, str, Path | None]
+Settings = tuple[Key, str, Path | None, str | None]
 _settings: Settings
 
 
 @contextmanager
-def enriching(feed: Feed, key: Key, region: str, models: Path | None) -> Iterator[Iterator[list[EnrichedAd]]]:
+def enriching(
+    feed: Feed, key: Key, region: str, models: Path | None, seal_to: str | None = None
+) -> Iterator[Iterator[list[EnrichedAd]]]:
     """The feed's batches, enriched and in order. A large feed is spread over the spare cores."""
     workers = min((os.cpu_count() or 1) - 1, MAX_WORKERS)
     if workers < 1 or (feed.total_bytes or 0) < PARALLEL_BYTES:
         from adwatch.stream.enrich import Enricher
 
-        yield map(Enricher(key, region, models).enrich, feed.batches(BATCH_ADS))
+        yield map(Enricher(key, region, models, seal_to).enrich, feed.batches(BATCH_ADS))
         return
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(workers, context, _start_worker, ((key, region, models),)) as pool:
+    with ProcessPoolExecutor(workers, context, _start_worker, ((key, region, models, seal_to),)) as pool:
         # An empty batch starts a worker, which then loads its models while this process loads its own.
         yield _in_order(pool, feed.batches(BATCH_ADS), deque([pool.submit(_enrich, [])]), ahead=2 * workers + 2)
 

@@ -200,6 +200,7 @@ class Reconciler(Clusters):
             cluster.news_at = time.time()
         self.alerts.append(alert := build_alert(self, cluster, change, merged_from))
         self.store.outbox.put(alert)
+        self.store.notices.put(alert)
 
 
 def _number_of(part: Part) -> int:

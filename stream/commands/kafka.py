@@ -127,6 +127,7 @@ def enrich_worker(
     from adwatch.stream.keys import worker_key
     from adwatch.stream.records.columns import choose
     from adwatch.stream.records.reader import RecordReader
+    from adwatch.stream.sealing import seal_to
     from adwatch.stream.store.store import Store
 
     reader = RecordReader(choose(chosen_columns(fields)), date_order)
@@ -136,7 +137,7 @@ def enrich_worker(
             store.check_key(key.fingerprint)
     options = WorkerOptions(metrics_host, metrics_port, stall_seconds, session_seconds, None if drain else max_rejected)
     with worker_process(), _connect() as brokers:
-        EnrichWorker(brokers, Enricher(key, region, models), reader, options).run()
+        EnrichWorker(brokers, Enricher(key, region, models, seal_to()), reader, options).run()
 
 
 @worker.command("link")
@@ -158,11 +159,12 @@ def link_worker(
     from adwatch.stream.kafka.worker import WorkerOptions
     from adwatch.stream.keys import worker_key
     from adwatch.stream.monitor import Monitor
+    from adwatch.stream.notifying import NotifySettings
 
-    key = worker_key()
+    key, notify = worker_key(), NotifySettings.read()
     options = WorkerOptions(metrics_host, metrics_port, stall_seconds, session_seconds, None if drain else max_rejected)
     with worker_process(), _connect() as brokers:
         # Before the store is opened, since a new one keeps its first key for good.
         check_key(brokers, key.fingerprint)
         with Monitor(state, models=models, key=key) as monitor:
-            LinkWorker(brokers, monitor, keep_days, options).run()
+            LinkWorker(brokers, monitor, keep_days, options, notify).run()

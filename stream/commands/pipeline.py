@@ -2,12 +2,16 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, open_feed
 from adwatch.stream.commands.groups import app
 from adwatch.stream.commands.options import Files, Models, OptionalState, Region
@@ -15,6 +19,8 @@ from adwatch.stream.commands.options import Files, Models, OptionalState, Region
 if TYPE_CHECKING:
     from adwatch.models.masking.key import Key
     from adwatch.stream.files.feed import Feed
+    from adwatch.stream.monitor import Monitor
+    from adwatch.stream.notifying import NotifySettings
 
 DEMO_FEED = Path(__file__).parents[1] / "demo.jsonl"
 
@@ -51,13 +57,26 @@ def scan(
 ) -> None:
     """Run the whole pipeline and print alerts. With --state, later runs go on from earlier ones."""
     from adwatch.stream.keys import load_key
+    from adwatch.stream.notifying import NotifySettings
+    from adwatch.stream.sealing import seal_to
     from adwatch.stream.store.store import Store
 
+    notify = NotifySettings.read()
     with open_feed(files, date_order, fields, encoding) as feed:
-        _scan(feed, state, load_key(create=not Store.exists(state)), region, models)
+        _scan(
+            feed, state, load_key(create=not Store.exists(state)), region, models, seal_to() if state else None, notify
+        )
 
 
-def _scan(feed: "Feed", state: Path | None, key: "Key", region: str, models: Path | None) -> None:
+def _scan(
+    feed: "Feed",
+    state: Path | None,
+    key: "Key",
+    region: str,
+    models: Path | None,
+    seal_to: str | None = None,
+    notify: "NotifySettings | None" = None,
+) -> None:
     """A pipe gets every alert as it comes. A terminal gets each cluster's latest, at the end."""
     from adwatch.stream.briefs import Standing, print_alerts
     from adwatch.stream.clusters.alerts import up_to_date
@@ -69,8 +88,11 @@ def _scan(feed: "Feed", state: Path | None, key: "Key", region: str, models: Pat
 
     standing = Standing()
     with (
-        enriching(feed, key, region, models) as batches,
-        Monitor(state, models=models, region=region, key=key) as monitor,
+        # Notices are sent by other threads, which can't open a store that has no folder.
+        TemporaryDirectory() if notify and not state else nullcontext(state) as folder,
+        enriching(feed, key, region, models, seal_to) as batches,
+        Monitor(folder, models=models, region=region, key=key) as monitor,
+        _notifying(notify, monitor, lasting=state is not None) if notify else nullcontext(),
     ):
         store = monitor.store
         delivery = Delivery(store.outbox, lasting=state is not None)
@@ -91,6 +113,24 @@ def _scan(feed: "Feed", state: Path | None, key: "Key", region: str, models: Pat
         f"ads read: {feed.accepted:,}. Clusters with a new alert: {levels['urgent']} urgent, {levels['lead']} lead,"
         f" {levels['notice']} notice"
     )
+
+
+@contextmanager
+def _notifying(settings: "NotifySettings", monitor: "Monitor", lasting: bool) -> Iterator[None]:
+    from adwatch.stream.notifying import Notifier
+    from adwatch.stream.output import print_message
+
+    # It takes the linking lock, so that a second scan changes no address.
+    monitor.link([])
+    notifier = Notifier(settings, monitor.store, monitor.key, print_message)
+    try:
+        yield
+    finally:
+        notifier.finish()
+        if (left := notifier.undelivered()) and lasting:
+            print_message(f"notices that are not delivered yet: {left:,}. The next scan or link worker sends them")
+    if left and not lasting:
+        raise AdwatchError(f"notices that could not be delivered: {left:,}. With --state, they wait for the next scan")
 
 
 @app.command()

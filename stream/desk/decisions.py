@@ -121,7 +121,9 @@ class Analyst:
     def merge(self, ad: int, target: str | int) -> int:
         """Joins an ad's cluster with another, given by its id, or by the id or number of one of its ads."""
         with self._deciding(ad) as cluster:
-            number = self.store.ads.cluster_of(target) if isinstance(target, int) else self._find(target)
+            number = (
+                self.store.ads.cluster_of(target) if isinstance(target, int) else cluster_called(self.store, target)
+            )
             if number is None:
                 raise Refused("No cluster or ad has that id.")
             if number == cluster.number:
@@ -232,12 +234,14 @@ class Analyst:
     def _parts(self, ads: list[StoredAd]) -> list[Part]:
         return components(facts_on(self.store, ads)).parts
 
-    def _find(self, id: str) -> int | None:
-        if number := self.store.clusters.resolve(id):
-            return number
-        if len(numbers := {ad.cluster for ad in self.store.ads.current_with_ids([id])}) > 1:
-            raise Refused("Ads in several clusters have that id. Give the cluster's.")
-        return next(iter(numbers), None)
+
+def cluster_called(store: Store, id: str) -> int | None:
+    """By its id, or by that of one of its ads."""
+    if number := store.clusters.resolve(id):
+        return number
+    if len(numbers := {ad.cluster for ad in store.ads.current_with_ids([id])}) > 1:
+        raise Refused("Ads in several clusters have that id. Give the cluster's.")
+    return next(iter(numbers), None)
 
 
 def _same_as(chosen: int, ads: Sequence[StoredAd]) -> set[int]:

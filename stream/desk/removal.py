@@ -41,6 +41,7 @@ def remove_ads(store: Store, ads: Sequence[StoredAd]) -> None:
     store.decisions.uncover(gone)
     store.clusters.delete_ids_on(gone)
     store.watches.delete_hits_on(gone)
+    store.sealed.delete(gone)
     store.identifiers.remove([(shared, ad) for ad in ads for shared in shared_by(ad)])
     heirs = store.ads.delete(ads)
     lost = store.links.pass_on({ad.number: heirs.get(ad.text) if ad.original else None for ad in ads})

@@ -99,7 +99,7 @@ class Watches:
         with self.store.transaction():
             covering = (one for one in self._like(wanted) if watches.terms_of(one).issuperset(wanted.terms))
             if number := next(covering, None):
-                return _as_watch(*watches.get([number]), len(watches.matched_by(number)))
+                return _as_watch(watches.get([number])[0], len(watches.matched_by(number)))
             watch = StoredWatch(0, wanted.kind, wanted.label, self.analyst, time.time(), note)
             watch = watch._replace(number=watches.add(watch, wanted.terms))
             self._record("watch", watch, wanted.terms)

@@ -26,9 +26,11 @@ from adwatch.stream.records.columns import choose
 from adwatch.stream.records.decoding import Record
 from adwatch.stream.records.guard import Guard
 from adwatch.stream.records.labels import as_written, label_in, without_labels
+from adwatch.stream.records.originals import with_original
 from adwatch.stream.records.reader import RecordReader
 from adwatch.stream.records.survey import list_columns
 from adwatch.stream.records.worded_dates import without_date_words
+from adwatch.stream.sealing import seal_to
 
 STANDARD_INPUT = Path("-")
 # Past this many, a file may not have more bad records than bytes. Only a compressed bomb does.
@@ -42,7 +44,7 @@ class Feed:
 
     `report` gets a line for each rejected record, and for fields that could not be read. `note` gets the columns taken
     and dropped. `fields` pairs a field with the column that it is to be read from. With `checked` off, a dropped
-    column that looks like the text or like contacts stops nothing.
+    column that looks like the text or like contacts stops nothing. Where originals are sealed, each ad has its record.
     """
 
     def __init__(
@@ -66,7 +68,7 @@ class Feed:
         self.samples: dict[str, Sample] = {}
         self._date_order = date_order
         self._report, self._note, self._checked = report, note, checked
-        self._chosen = choose(fields)
+        self._chosen, self._keeps_originals = choose(fields), bool(seal_to())
         self._described: set[str] = set()
         self._finder = RecordReader(self._chosen)
         self._place: int | str = 0
@@ -210,7 +212,7 @@ class Feed:
                     self.reject(rejection)
                 else:
                     self.accepted += 1
-                    yield ad, record
+                    yield with_original(ad, record) if self._keeps_originals else ad, record
         except UnreadableFile as error:
             self.reject(RejectedRecord("unreadable", f"nothing after this could be read: {error}"))
         for field, count in self._unread.items():

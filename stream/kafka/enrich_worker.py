@@ -37,7 +37,7 @@ class EnrichWorker(Worker):
         self.metrics = EnrichMetrics()
         super().__init__(brokers, enricher.key.fingerprint, options)
         self._enricher = enricher
-        self._raw_ads = RawAds(reader, self.metrics)
+        self._raw_ads = RawAds(reader, self.metrics, keeps_originals=bool(enricher.sealer))
         check_ordered(self.target)
         check_key(brokers, enricher.key.fingerprint)
 

@@ -15,6 +15,7 @@ from adwatch.stream.files.batches import as_they_come
 from adwatch.stream.kafka.brokers import Brokers, Topic
 from adwatch.stream.kafka.publisher import Message, Publisher
 from adwatch.stream.output import print_message
+from adwatch.stream.records.originals import ORIGINAL_HEADER, AdWithOriginal
 from adwatch.stream.records.reader import as_record
 
 BATCH_ADS = 500
@@ -37,7 +38,7 @@ def ingest(brokers: Brokers, ads: Iterable[Ad]) -> int:
         publisher = runner.run(Publisher.start(brokers.settings))
         try:
             for batch in as_they_come(ads, BATCH_ADS, GATHER_SECONDS):
-                runner.run(_send(publisher, topic, [(message_key(ad), _encode(as_record(ad))) for ad in batch]))
+                runner.run(_send(publisher, topic, list(map(_message, batch))))
                 sent += len(batch)
         except TimeoutError:
             raise AdwatchError(
@@ -55,6 +56,11 @@ async def _send(publisher: Publisher, topic: Topic, batch: list[Message]) -> Non
     warning = asyncio.get_running_loop().call_later(SLOW_SECONDS, print_message, message)
     await asyncio.wait_for(publisher.send(topic, batch), OUTAGE_SECONDS)
     warning.cancel()
+
+
+def _message(ad: Ad) -> Message:
+    key, value = message_key(ad), _encode(as_record(ad))
+    return (key, value, (ORIGINAL_HEADER, ad.original)) if isinstance(ad, AdWithOriginal) else (key, value)
 
 
 def message_key(ad: Ad) -> bytes:

@@ -20,6 +20,7 @@ from adwatch.stream.kafka.transport import MessageBatch
 from adwatch.stream.kafka.worker import Worker, WorkerOptions, decode_each
 from adwatch.stream.metrics import LinkMetrics, start_at_zero
 from adwatch.stream.monitor import Monitor
+from adwatch.stream.notifying import Notifier, NotifySettings
 
 log = logging.getLogger("adwatch")
 
@@ -34,7 +35,14 @@ _DECODER = msgspec.json.Decoder(EnrichedAd)
 class LinkWorker(Worker):
     metrics: LinkMetrics
 
-    def __init__(self, brokers: Brokers, monitor: Monitor, keep_days: int | None, options: WorkerOptions) -> None:
+    def __init__(
+        self,
+        brokers: Brokers,
+        monitor: Monitor,
+        keep_days: int | None,
+        options: WorkerOptions,
+        notify: NotifySettings | None = None,
+    ) -> None:
         names = brokers.settings.names
         self.source, self.target = brokers.topic(names.enriched), brokers.topic(names.alerts)
         self.group = names.link_group
@@ -49,6 +57,7 @@ class LinkWorker(Worker):
         start_at_zero(self.metrics.alerts, (*get_args(Level), "none"))
         check_ordered(self.source)
         self._wait_until_alone()
+        self._notifier = notify and Notifier(notify, self._store, monitor.key, log.warning)
 
     async def process(self, batch: MessageBatch) -> None:
         decoded, rejected = await self.compute("decode", decode_each, batch.records, _decode)
@@ -95,6 +104,7 @@ class LinkWorker(Worker):
             "index_size": self._linker.indexed_texts,
             "largest_cluster": self._store.clusters.largest(),
             "hubs": len(self._store.identifiers.hubs()),
+            "undelivered_notices": self._notifier.undelivered() if self._notifier else 0,
         }
 
     async def _expire(self) -> None:

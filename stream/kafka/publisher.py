@@ -16,7 +16,8 @@ from adwatch.stream.settings import KafkaSettings
 # Under the 1 MiB that a broker takes by default, with room for a key and a batch's header.
 MAX_MESSAGE_BYTES = 1_000_000
 
-Message = tuple[bytes | None, bytes]
+# A key and a value, and perhaps a header.
+Message = tuple[bytes | None, bytes] | tuple[bytes | None, bytes, tuple[str, bytes]]
 
 
 class Publisher:
@@ -53,8 +54,8 @@ class Publisher:
         while sent < len(messages):
             # An empty batch takes a message of any size.
             batch = self._producer.create_batch()
-            for key, value in messages[sent:]:
-                if batch.append(timestamp=None, key=key, value=value) is None:
+            for key, value, *headers in messages[sent:]:
+                if batch.append(timestamp=None, key=key, value=value, headers=headers) is None:
                     break
             sent += batch.record_count()
             acknowledged: asyncio.Future = await self._producer.send_batch(batch, topic, partition=partition)

@@ -14,6 +14,7 @@ from adwatch.stream.metrics import EnrichMetrics, start_at_zero
 from adwatch.stream.records.columns import FIELDS
 from adwatch.stream.records.decoding import decode_record
 from adwatch.stream.records.guard import Guard
+from adwatch.stream.records.originals import ORIGINAL_HEADER, with_original
 from adwatch.stream.records.reader import RecordReader
 
 log = logging.getLogger("adwatch")
@@ -23,8 +24,8 @@ LOG_EVERY = 1000
 
 
 class RawAds:
-    def __init__(self, reader: RecordReader, metrics: EnrichMetrics) -> None:
-        self._reader = reader
+    def __init__(self, reader: RecordReader, metrics: EnrichMetrics, keeps_originals: bool = False) -> None:
+        self._reader, self._keeps_originals = reader, keeps_originals
         self._guard = Guard(reader, lambda line: log.info("%s: %s", self._place(), line))
         self._metrics = metrics
         self._unread: dict[tuple[str, str], int] = {}
@@ -42,6 +43,8 @@ class RawAds:
             self._message = messages[index]
             try:
                 ads[index] = self._guard.read(record, plans[index], self._sent_at())
+                if self._keeps_originals:
+                    ads[index] = with_original(ads[index], record, dict(self._message.headers).get(ORIGINAL_HEADER))
             except RejectedRecord as rejection:
                 rejected[index] = rejection
         return ads, rejected

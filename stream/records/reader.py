@@ -15,6 +15,7 @@ from adwatch.stream.records.basic import differences, read_basic
 from adwatch.stream.records.columns import PERSON_AGE, Chosen, Column, Plan, make_plan
 from adwatch.stream.records.decoding import Record
 from adwatch.stream.records.nesting import flatten
+from adwatch.stream.records.originals import RecordOfAd
 from adwatch.stream.records.row import Row
 from adwatch.stream.records.scalars import MAX_LABEL_CHARACTERS, too_long
 from adwatch.stream.records.shown import field_option, shown
@@ -173,7 +174,10 @@ def parse_ad(record: Record, order: Order | None = None) -> Ad:
 
 def as_record(ad: Ad) -> dict[str, Any]:
     """A record that reads as this very ad, whatever other records come with it."""
-    record = msgspec.to_builtins(ad)
+    record = msgspec.to_builtins(ad, builtin_types=[bytes])
+    if original := record.pop("original", None):
+        record = RecordOfAd(record)
+        record.original = original
     if ad.age is not None and ad.age < ADULT:
         record[PERSON_AGE] = ad.age
     return record

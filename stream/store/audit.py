@@ -1,4 +1,4 @@
-"""Who viewed, searched, decided, exported or erased. It holds tokens and numbers, and never what was typed."""
+"""Who viewed, searched, decided, exported or erased. It holds tokens and numbers, and never a contact."""
 
 import getpass
 import os
@@ -30,6 +30,7 @@ Action = Literal[
     "watch",
     "unwatch",
     "reveal",
+    "reveal_refused",
 ]
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS events (
@@ -39,7 +40,8 @@ _SCHEMA = """CREATE TABLE IF NOT EXISTS events (
 
 
 class Event(msgspec.Struct):
-    """`what` is a fixed word: the page, the kind of decision or search, or the format of an export."""
+    """`what` is a fixed word: the page, the kind of decision or search, or the format of an export. For a reveal it
+    is the reason that was given, masked."""
 
     at: datetime | None
     who: str

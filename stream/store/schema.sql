@@ -38,6 +38,9 @@ CREATE INDEX ads_by_arrival ON ads (arrived_at);
 CREATE INDEX ads_of_high_priority ON ads (priority, city, posted_at, arrived_at) WHERE priority >= 0.5;
 CREATE INDEX replaced_ads ON ads (origin) WHERE NOT current;
 
+-- An ad's original record, encrypted to a key that adwatch does not have.
+CREATE TABLE sealed (ad INTEGER PRIMARY KEY, record BLOB NOT NULL);
+
 -- The towns that ads name, by GeoNames id, and the countries that the store's ads have come from.
 CREATE TABLE places (id INTEGER PRIMARY KEY, name TEXT NOT NULL, country TEXT NOT NULL, latitude REAL, longitude REAL);
 CREATE TABLE countries (code TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -129,6 +132,21 @@ CREATE INDEX cluster_ids_by_ad ON cluster_ids (ad);
 
 -- Alerts that are committed and not yet delivered.
 CREATE TABLE outbox (number INTEGER PRIMARY KEY, alert_id TEXT NOT NULL UNIQUE, alert BLOB NOT NULL);
+
+-- Keyed digests of the addresses to notify, and what waits for each. A notice that is not `pressing` is for the digest.
+CREATE TABLE addresses (address TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE notices (
+    address TEXT,
+    queued_at REAL NOT NULL,
+    pressing INTEGER,
+    cluster_id TEXT,
+    alert_id TEXT NOT NULL,
+    level TEXT NOT NULL,
+    change TEXT NOT NULL,
+    people INTEGER NOT NULL,
+    ads INTEGER NOT NULL,
+    PRIMARY KEY (address, pressing, cluster_id)
+) WITHOUT ROWID;
 
 -- What follows from the facts.
 

@@ -15,6 +15,8 @@ from adwatch.stream.store.decisions import Decisions
 from adwatch.stream.store.identifiers import Identifiers
 from adwatch.stream.store.links import Links
 from adwatch.stream.store.lists import Lists
+from adwatch.stream.store.notices import Notices
+from adwatch.stream.store.sealed import SealedOriginals
 from adwatch.stream.store.texts import StoredTexts
 from adwatch.stream.store.watches import WatchRows
 
@@ -45,7 +47,7 @@ class Store:
         self.setting, self.set = db.setting, db.set
         self.ads, self.texts, self.identifiers, self.links = Ads(db), StoredTexts(db), Identifiers(db), Links(db)
         self.decisions, self.clusters, self.outbox, self.lists = Decisions(db), ClusterRows(db), Outbox(db), Lists(db)
-        self.watches = WatchRows(db)
+        self.watches, self.notices, self.sealed = WatchRows(db), Notices(db), SealedOriginals(db)
 
     @staticmethod
     def exists(state: Path | None) -> bool:

@@ -48,7 +48,7 @@ class WatchRows:
             SELECT watches.*, (SELECT count(*) FROM watch_hits WHERE watch = watches.number), (
                 SELECT arrived_at FROM ads WHERE number = (SELECT max(ad) FROM watch_hits WHERE watch = watches.number)
             ) FROM watches ORDER BY number DESC LIMIT ? OFFSET ?"""
-        return [(StoredWatch._make(row[:-2]), *row[-2:]) for row in self._db.rows(query, most, skipped)]
+        return [(StoredWatch._make(row[:-2]), row[-2], row[-1]) for row in self._db.rows(query, most, skipped)]
 
     def add(self, watch: StoredWatch, terms: Iterable[Term]) -> int:
         number = self._db.execute("INSERT INTO watches VALUES (NULL, ?, ?, ?, ?, ?)", watch[1:]).lastrowid or 0

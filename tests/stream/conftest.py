@@ -11,6 +11,7 @@ from adwatch.stream.linker import Linker
 from adwatch.stream.store.store import Store
 from benchmarks.feeds import Language
 from tests.stream.desk.bench import bench  # noqa: F401
+from tests.stream.endpoints import webhook  # noqa: F401
 
 
 @pytest.fixture(scope="session")
