@@ -77,7 +77,9 @@ services:
   enrich:
     <<: *adwatch
     command: [worker, enrich]
-    environment: *settings
+    environment:
+      <<: *settings
+      ADWATCH_SEAL_TO: ${ADWATCH_SEAL_TO:-}
     networks: [ads, metrics]
     depends_on:
       topics: {condition: service_completed_successfully}
@@ -92,6 +94,9 @@ services:
       <<: *settings
       ADWATCH_STATE: /state
       ADWATCH_KEEP_DAYS: ${ADWATCH_KEEP_DAYS:-365}
+      ADWATCH_NOTIFY: ${ADWATCH_NOTIFY:-}
+      ADWATCH_REVIEW_URL: ${ADWATCH_REVIEW_URL:-}
+      ADWATCH_DIGEST_MINUTES: ${ADWATCH_DIGEST_MINUTES:-}
     volumes: ["state:/state", "backups:/backups"]
     networks: [ads, metrics]
     depends_on:
