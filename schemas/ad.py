@@ -1,6 +1,8 @@
 """An ad as it arrives, contacts and all."""
 
+import re
 from datetime import datetime
+from typing import Literal
 
 import msgspec
 
@@ -8,6 +10,12 @@ from adwatch.schemas.row import Row
 
 MAX_CHARACTERS = 20_000
 MAX_RECORD_BYTES = 256 * 1024
+# The hashes of so many files take half of a record's bytes.
+MAX_PICTURES = 36
+# An entry of `images` that starts like this is an address, and any other is a file.
+PICTURE_ADDRESS = re.compile(r"(?:[a-z][a-z\d]+:)?//|(?=www\.[^/]+/)", re.IGNORECASE)
+
+SuppliedKind = Literal["phash", "pdq"]
 
 # Fields by name, with a date in ISO form and "" for no value.
 FormerReading = tuple[tuple[str, str | tuple[str, ...]], ...]
@@ -18,6 +26,7 @@ class Ad(msgspec.Struct, Row, frozen=True, omit_defaults=True, gc=False):
 
     `age` is a person's. `date_is_estimate` marks a date such as "2 hours ago", which was counted from the time of
     scraping or of reading. `former_reading` has the fields that were read otherwise for stores of format 1.
+    `photo_hashes` has the hashes of each of `images`, in base64, or "". `hash_kind` says what `image_hashes` are.
     """
 
     text: str = ""
@@ -35,6 +44,9 @@ class Ad(msgspec.Struct, Row, frozen=True, omit_defaults=True, gc=False):
     country: str | None = None
     latitude: float | None = None
     longitude: float | None = None
+    images: tuple[str, ...] = ()
+    photo_hashes: tuple[str, ...] = ()
+    hash_kind: SuppliedKind | None = None
     date_is_estimate: bool = False
     former_reading: FormerReading = ()
 

@@ -13,6 +13,7 @@ SCHEMA = 1
 MaskedText = NewType("MaskedText", str)
 PLACEHOLDER = re.compile(r"(\[(?:PHONE|EMAIL|URL|HANDLE|AGE|DATE|POST_ID)])")
 IdentifierType = Literal["phone", "email", "url", "handle", "image", "account"]
+HashKind = Literal["views", "phash", "pdq"]
 
 
 class Identifier(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -25,6 +26,15 @@ class Identifier(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     type: IdentifierType
     token: str
     public: bool = msgspec.field(default=False, name="front_page")
+
+
+class Photo(msgspec.Struct, frozen=True, gc=False):
+    """The keyed hashes of one of an ad's pictures, end to end. `token` is its identifier's."""
+
+    kind: HashKind
+    position: int
+    token: str
+    hashes: bytes
 
 
 class Place(msgspec.Struct, frozen=True, gc=False):
@@ -46,7 +56,7 @@ class EnrichedAd(msgspec.Struct, Row, kw_only=True, gc=False):
     """A masked ad with its names and review priority.
 
     `id` is `source:id` where the ad has a source, and `version` is a keyed digest of its content. On Kafka the ad also
-    has `vector` (little-endian float16), `received_at`, and the fingerprints of the key and of the style model.
+    has `vector` (little-endian float16), `received_at`, any `photos`, and the fingerprints of key and style model.
 
     `ages` has a keyed token for each different age that the text states, by which people without names are told apart.
     `name_chances` gives each name's chance of being an advertised person's, for names in doubt too. `former_version` is
@@ -77,6 +87,7 @@ class EnrichedAd(msgspec.Struct, Row, kw_only=True, gc=False):
     former_version: str | None = None
     received_at: datetime | msgspec.UnsetType = msgspec.UNSET
     vector: bytes | msgspec.UnsetType = msgspec.UNSET
+    photos: list[Photo] | msgspec.UnsetType = msgspec.UNSET
     key_fingerprint: str | msgspec.UnsetType = msgspec.UNSET
     style_fingerprint: str | msgspec.UnsetType = msgspec.UNSET
     sealed: bytes | msgspec.UnsetType = msgspec.UNSET

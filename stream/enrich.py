@@ -18,6 +18,7 @@ from adwatch.models.words import Words
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd, MaskedText, Place
 from adwatch.stream.files import batches_of
+from adwatch.stream.files.pictures import Pictures
 from adwatch.stream.keys import load_key
 from adwatch.stream.records.originals import original_of
 from adwatch.stream.records.reader import as_record
@@ -108,19 +109,24 @@ class Enricher:
             ages=ad.ages,
             disguised_phone=ad.disguised_phone,
             vector=found.vector,
+            photos=ad.photos or UNSET,
             key_fingerprint=self.key.fingerprint,
             style_fingerprint=self.style.fingerprint,
         )
 
 
 def enrich(
-    ads: Iterable[Mapping[str, Any] | Ad], *, models: str | os.PathLike[str] | None = None, region: str = "US"
+    ads: Iterable[Mapping[str, Any] | Ad],
+    *,
+    models: str | os.PathLike[str] | None = None,
+    region: str = "US",
+    images: str | os.PathLike[str] | None = None,
 ) -> list[EnrichedAd]:
-    """The ads masked, with their names and review priority. Nothing is stored."""
+    """The ads masked, with their names and review priority. `images` is their pictures' folder. Nothing is stored."""
     enricher = Enricher(load_key(create=True), region, None if models is None else Path(models))
-    return [without_vector(ad) for batch in batches_of(ads) for ad in enricher.enrich(batch)]
+    return [without_vector(ad) for batch in batches_of(ads, Pictures(images)) for ad in enricher.enrich(batch)]
 
 
 def without_vector(ad: EnrichedAd) -> EnrichedAd:
     """Without what only the link worker reads."""
-    return replace(ad, vector=UNSET, key_fingerprint=UNSET, style_fingerprint=UNSET)
+    return replace(ad, vector=UNSET, photos=UNSET, key_fingerprint=UNSET, style_fingerprint=UNSET)

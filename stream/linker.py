@@ -18,6 +18,7 @@ from adwatch.stream.clusters.reconcile import Reconciler
 from adwatch.stream.intake import Arrival, take_in
 from adwatch.stream.matching.boilerplate import distinctive_texts
 from adwatch.stream.matching.hubs import find_hubs
+from adwatch.stream.matching.photos import PhotoLinker
 from adwatch.stream.matching.schedule import next_review
 from adwatch.stream.matching.shared import register
 from adwatch.stream.matching.sketching import adopt_models
@@ -35,6 +36,7 @@ class Linker:
         self.store = store
         self.links_made: Counter[str] = Counter()
         self._encoder, self._watcher = load_encoder(models), Watcher(store)
+        self._photos = PhotoLinker(store)
         with store.transaction():
             adopt_models(store, models, self._encoder)
             self._texts: TextLinker | None = self._load()
@@ -42,6 +44,8 @@ class Linker:
     def link(self, ads: Sequence[EnrichedAd], positions: Mapping[str, int] | None = None) -> list[Alert]:
         """Commits the ads with their links, their alerts and the positions of their sources, or nothing at all."""
         store = self.store
+        if self._texts is None:  # The last batch failed.
+            self._photos = PhotoLinker(store)
         with store.transaction():
             # Memory is behind the store once texts have been removed, and ahead of it after a failure.
             texts, self._texts = self._texts if self._texts and self._texts.is_current() else self._load(), None
@@ -64,7 +68,8 @@ class Linker:
                 by_text[link.ad].append(link)
         reposted = [new.stored.text for new in run if not new.stored.original]
         distinctive = distinctive_texts(store, reposted, texts.judge.language)
-        watches = self._watcher.match([new.ad for new in run])
+        identified = [self._photos.identify(new.ad, new.stored) if new.ad.photos else new.ad for new in run]
+        watches = self._watcher.match(identified)
         for at, (_, ad, replaces) in enumerate(run):
             shared, disturbed = register(store, ad, replaces, distinctive)
             if scored := by_text.get(ad.number, []):

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import Masker
-from adwatch.schemas.ad import Ad
+from adwatch.schemas.ad import Ad, SuppliedKind
 from adwatch.schemas.alert import Alert, WatchKind
 from adwatch.schemas.enriched import EnrichedAd
+from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.clusters.listing import ListedCluster, list_clusters
+from adwatch.stream.desk.picture_search import Picture, PictureSearch
 from adwatch.stream.desk.results import FoundCluster, found_clusters
 from adwatch.stream.desk.search import WAYS, Search, Way
 from adwatch.stream.keys import load_key
@@ -35,6 +37,7 @@ class Monitor:
 
     `models` is a folder of trained models, and `region` the country of an ad that shows none. The key comes from
     ADWATCH_KEY or the key file. Any number of monitors may read one store, and one at a time may process ads.
+    `images` is the folder of the ads' picture files, and `hash_kind` says what their `image_hashes` are.
     """
 
     def __init__(
@@ -45,9 +48,12 @@ class Monitor:
         region: str = "US",
         key: Key | None = None,
         create: bool = True,
+        images: str | os.PathLike[str] | None = None,
+        hash_kind: SuppliedKind | None = None,
     ) -> None:
         folder = None if state is None else Path(state)
         self._models, self._region = None if models is None else Path(models), region
+        self._images, self._hash_kind = images, hash_kind
         self._given_key = key or (load_key(create=True) if create and not Store.exists(folder) else None)
         self._closing, self._linking = ExitStack(), False
         self.store = self._closing.enter_context(open_store(folder, self._given_key, create))
@@ -55,8 +61,9 @@ class Monitor:
     def process(self, ads: Iterable[Mapping[str, Any] | Ad]) -> list[Alert]:
         """Masks, analyses, links and stores the ads. Returns every alert that has not been delivered yet, in order."""
         from adwatch.stream.files import batches_of
+        from adwatch.stream.files.pictures import Pictures
 
-        for batch in batches_of(ads):
+        for batch in batches_of(ads, Pictures(self._images, self._hash_kind)):
             self.link(self._enricher.enrich(batch))
         self.store.outbox.mark_sent(alerts := self.store.outbox.unsent())
         return alerts
@@ -74,12 +81,13 @@ class Monitor:
         with self.store.snapshot():
             return list(list_clusters(self.store, since))
 
-    def lookup(self, value: str, by: Way | None = None) -> list[FoundCluster]:
+    def lookup(self, value: str | Picture, by: Way | None = None) -> list[FoundCluster]:
         """The clusters and lone ads with a contact in any spelling, a label, an id or a name, or that match one way
-        `by`. A pasted ad, a quoted phrase, or words beside a contact are searched in every way, as on the page."""
-        search = self.search(value)
-        query = search.query
-        in_every_way = query.is_pasted_ad or query.has_phrase or (query.has_contact and query.words)
+        `by`. A pasted ad, a quoted phrase, or words beside a contact are searched in every way, as on the page.
+        A `Path` or bytes are a picture."""
+        search = self.search(value, by)
+        query = search.query if isinstance(search, Search) else None
+        in_every_way = query and (query.is_pasted_ad or query.has_phrase or (query.has_contact and query.words))
         found = search.only(by) if by else search.any_way(WAYS if in_every_way else ("contact", "id", "name"))
         ads, ways = {ad for hits in found for ad in hits.ads}, ",".join(hits.way for hits in found)
         self.audit.record(operator(), "search", ways or None, ads=len(ads), tokens=search.tokens())
@@ -106,12 +114,12 @@ class Monitor:
 
         return reveal(self.store, self.audit, operator(), cluster_id, Path(identity), reason, self._region)
 
-    def erase(self, value: str, by: "By | None" = None, rewrite: bool = True) -> "Erased":
-        """Removes the ads that have a contact or an id, for good. `rewrite` leaves no scrap of them in the file."""
+    def erase(self, value: str | Picture, by: "By | None" = None, rewrite: bool = True) -> "Erased":
+        """Removes the ads that have a contact, an id or a picture, for good. `rewrite` leaves no scrap in the file."""
         from adwatch.stream.desk.erasure import erase
         from adwatch.stream.store.scrub import scrub_fully
 
-        erased = erase(self.store, self.audit, operator(), self.search(value), by)
+        erased = erase(self.store, self.audit, operator(), self.search(value, by), by)
         # Also when nothing matched, so that running it again finishes an erasure that was cut short.
         scrub_fully(self.store, rewrite)
         return erased
@@ -133,8 +141,12 @@ class Monitor:
         self.__dict__.pop("linker", None)
         reindex(self.store, self._models, advance)
 
-    def search(self, value: str) -> Search:
-        return Search(self.store, self._masker, value)
+    def search(self, value: str | Picture, by: Way | None = None) -> Search | PictureSearch:
+        if isinstance(value, str) and by != "picture":
+            return Search(self.store, self._masker, value)
+        if by not in (None, "picture"):
+            raise AdwatchError(f"a picture can't be searched by {by}")
+        return PictureSearch(self.store, self.key, Path(value) if isinstance(value, str) else value)
 
     def close(self) -> None:
         self._closing.close()

@@ -16,12 +16,13 @@ from adwatch.models.masking.handles import possible_handles
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.markup import strip_markup
 from adwatch.models.masking.numbering import check_region
+from adwatch.models.masking.pictures import mask_pictures
 from adwatch.models.masking.spans import Span
 from adwatch.models.masking.text import mask_text, replace_spans, without_surrogates
 from adwatch.models.places.gazetteer import locate
 from adwatch.models.recent import Recent
 from adwatch.schemas.ad import Ad
-from adwatch.schemas.enriched import Identifier, IdentifierType, MaskedText, Place, join_body
+from adwatch.schemas.enriched import Identifier, IdentifierType, MaskedText, Photo, Place, join_body
 
 __all__ = ["MaskedAd", "Masker", "mask_text"]
 
@@ -69,6 +70,7 @@ class MaskedAd(msgspec.Struct, kw_only=True, gc=False):
     place: Place | None = None
     ages: list[str] = []
     former_version: str | None = None
+    photos: list[Photo] = []
 
 
 class Masker:
@@ -97,7 +99,7 @@ class Masker:
         ]
 
     def identify(self, value: str, countries: Iterable[str] = ()) -> list[Identifier]:
-        """The tokens that a typed contact or image hash may have.
+        """The tokens that a typed contact, image hash or picture's address may have.
 
         A national number may be of the region or of any of `countries`, and a handle with no platform on any platform.
         """
@@ -106,7 +108,7 @@ class Masker:
         found = [span for country in regions for span in find_contacts(f"phone: {value}", country)]
         if all(span.kind != "phone" for span in found):
             found += [Span(0, len(value), "handle", handle) for handle in possible_handles(value)]
-        return self._tokenise(found, [value])
+        return self._tokenise(found, [value]) + mask_pictures(self.key, Ad(images=(value,)))[0]
 
     def mask_again(
         self, title: str, text: str, country: str | None = None
@@ -165,6 +167,8 @@ class Masker:
         name = self._mask_id(ad.id, contacts, country, ad.source) if ad.id else version[:20]
         address = ad.url or (ad.id if ad.id and fields.is_address(ad.id) else None)
         own_id = ad.id if ad.id and name == ad.id else ""
+        identifiers = self._identifiers(ad, contacts, address) if contacts or ad.image_hashes or ad.account else []
+        pictures, photos = mask_pictures(self.key, ad) if ad.images or ad.hash_kind else ([], [])
         return MaskedAd(
             id=f"{source}:{name}" if source else name,
             version=version,
@@ -172,7 +176,8 @@ class Masker:
             title=body.title,
             text=body.text,
             body=join_body(body.title, body.text),
-            identifiers=self._identifiers(ad, contacts, address) if contacts or ad.image_hashes or ad.account else [],
+            identifiers=identifiers + pictures,
+            photos=photos,
             disguised_phone=body.disguised_phone,
             under_18=body.under_18 or (ad.age is not None and YOUNGEST_IN_YEARS <= ad.age < ADULT),
             posted_at=ad.posted_at,

@@ -33,8 +33,10 @@ def former_version(key: Key, ad: Ad) -> str | None:
 
 
 def _later_fields(ad: Ad) -> tuple[object, ...]:
-    return None if ad.url == ad.id else ad.url, ad.account, ad.age, ad.country, ad.latitude, ad.longitude
+    """Pictures count by their names, so it makes no difference where their files were hashed, or whether."""
+    images = "\n".join(ad.images) or None
+    return None if ad.url == ad.id else ad.url, ad.account, ad.age, ad.country, ad.latitude, ad.longitude, images
 
 
 def _has_later_fields(ad: Ad) -> bool:
-    return _later_fields(ad) != (None, None, None, None, None, None)
+    return _later_fields(ad) != (None, None, None, None, None, None, None)

@@ -11,6 +11,7 @@ from adwatch.stream.clusters.reading import Clusters
 from adwatch.stream.clusters.summary import chances_in, with_added_names
 from adwatch.stream.forest import Forest
 from adwatch.stream.matching.boilerplate import without_boilerplate
+from adwatch.stream.matching.photos import explain_photos
 from adwatch.stream.store.records import StoredAd, StoredLink
 from adwatch.stream.store.store import Store
 
@@ -47,7 +48,9 @@ def publish_links(clusters: Clusters, links: Sequence[StoredLink], ads: Mapping[
         earlier, later = (ads[number] for number in sorted(link[:2]))
         if link.kind == "edit" or earlier.origin == later.origin:
             continue
-        if link.token:
+        if link.kind == "image":
+            evidence = explain_photos(store, earlier, later)
+        elif link.token:
             evidence = ["the same text"] if link.kind == "template" else []
         else:
             evidence = explain(own[earlier.text], own[later.text], language)

@@ -1,7 +1,9 @@
 """The analyst's page, and the commands that search, erase, expire and audit."""
 
+import os
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -11,6 +13,7 @@ from adwatch.stream.commands.groups import app
 from adwatch.stream.commands.options import Region, State
 
 LEAST_TOKEN_CHARACTERS = 16
+PICTURE_ENDINGS = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif")
 
 Value = Annotated[
     str, typer.Argument(metavar="VALUE", help="- reads it from standard input, which keeps it out of the history.")
@@ -51,7 +54,6 @@ def review(
     """Serve the analyst's page. Its login token is ADWATCH_REVIEW_TOKEN, or else a new one that is printed."""
     import gc
     import logging
-    import os
     import secrets
     import signal
 
@@ -91,17 +93,17 @@ def lookup(
     value: Words,
     state: State,
     by: Annotated[
-        Literal["contact", "id", "name", "words", "city", "similar"] | None,
+        Literal["contact", "id", "name", "words", "city", "similar", "picture"] | None,
         typer.Option(help="One way only. The default tries each that suits the value."),
     ] = None,
     region: Region = "US",
 ) -> None:
-    """Print the clusters and ads for a contact in any spelling, a label, a name or an ad id."""
+    """Print the clusters and ads for a contact in any spelling, a label, a name, an ad id or a picture's file."""
     from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message, print_rows
 
     with Monitor(state, region=region, create=False) as monitor:
-        found = monitor.lookup(read_words(value), by)
+        found = monitor.lookup(_picture(" ".join(value), by) or read_words(value), by)
     print_rows(found, ["cluster_id", "level", "names", "ad_count", "found_by", "matched_ad_ids"])
     if not found:
         print_message("no ad matches")
@@ -112,7 +114,7 @@ def erase(
     value: Value,
     state: State,
     by: Annotated[
-        Literal["contact", "id"] | None, typer.Option(help="What the value is, where it could be either.")
+        Literal["contact", "id", "picture"] | None, typer.Option(help="What the value is, where it could be either.")
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print the ads that would go, and change nothing.")
@@ -120,22 +122,23 @@ def erase(
     rewrite: Rewrite = True,
     region: Region = "US",
 ) -> None:
-    """Remove the ads with a contact or an id, and all that was derived from them. It can't be undone."""
+    """Remove the ads with a contact, an id or a picture, and all that came from them. It can't be undone."""
     from adwatch.stream.desk.erasure import ads_to_erase, ids_of
     from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message, print_rows
     from adwatch.stream.store.audit import operator
 
     with Monitor(state, region=region, create=False) as monitor:
+        wanted = _picture(value, by) or _read(value)
         if dry_run:
-            ids = ids_of(ads_to_erase(monitor.store, search := monitor.search(_read(value)), by))
+            ids = ids_of(ads_to_erase(monitor.store, search := monitor.search(wanted, by), by))
             monitor.audit.record(operator(), "search", "dry_run", ads=len(ids), tokens=search.tokens())
             print_rows([{"erased": 0, "ad_ids": ids}])
             return
-        erased = monitor.erase(_read(value), by, rewrite)
+        erased = monitor.erase(wanted, by, rewrite)
     print_rows([{"erased": len(erased.ad_ids), "ad_ids": erased.ad_ids}])
     if not erased.ad_ids:
-        print_message("no ad has that contact or id")
+        print_message("no ad has that contact, id or picture")
     if erased.same_text:
         print_message(
             f"other ads with the same text, which stay: {erased.same_text:,}. `adwatch lookup --by similar` finds them"
@@ -178,6 +181,16 @@ def read_words(words: list[str]) -> str:
     if any(word.startswith("--") for word in words):
         raise typer.BadParameter("it has an option that this command doesn't know.", param_hint="VALUE")
     return _read(" ".join(words))
+
+
+def _picture(value: str, by: str | None) -> bytes | Path | None:
+    """The picture that the value stands for, if any."""
+    if by == "picture" and value == "-":
+        from adwatch.models.photos.decoding import MAX_BYTES
+
+        return sys.stdin.buffer.read(MAX_BYTES + 1)
+    is_file = by is None and value.lower().endswith(PICTURE_ENDINGS) and os.path.lexists(value)
+    return Path(value) if is_file or by == "picture" else None
 
 
 def _read(value: str) -> str:

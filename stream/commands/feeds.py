@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,6 +12,7 @@ from adwatch.schemas.dates import Order
 
 if TYPE_CHECKING:
     from adwatch.stream.files.feed import Feed
+    from adwatch.stream.files.pictures import Pictures
 
 SOME_REJECTED = 3
 
@@ -37,6 +38,16 @@ Encoding = Annotated[
     str,
     typer.Option("--encoding", envvar="ADWATCH_ENCODING", metavar="NAME", help="The text's encoding, such as cp1252."),
 ]
+Images = Annotated[
+    Path | None,
+    typer.Option(
+        "--images", envvar="ADWATCH_IMAGES", metavar="DIR", help="The folder of the files that ads list in `images`."
+    ),
+]
+KindOfHashes = Annotated[
+    Literal["phash", "pdq"] | None,
+    typer.Option("--hash-kind", envvar="ADWATCH_HASH_KIND", help="What `image_hashes` are, so that near ones match."),
+]
 
 
 def chosen_columns(fields: Sequence[str] | None) -> list[tuple[str, str]]:
@@ -48,14 +59,26 @@ def chosen_columns(fields: Sequence[str] | None) -> list[tuple[str, str]]:
 
 @contextmanager
 def open_feed(
-    files: Sequence[Path], date_order: Order | None = None, fields: Sequence[str] | None = None, encoding: str = "utf-8"
+    files: Sequence[Path],
+    date_order: Order | None = None,
+    fields: Sequence[str] | None = None,
+    encoding: str = "utf-8",
+    pictures: "Pictures | None" = None,
 ) -> Iterator["Feed"]:
     """Do all of a command's work inside this: leaving it ends the command if any record was rejected,
     or lost a field that an option would have read."""
     from adwatch.stream.files.feed import Feed
     from adwatch.stream.output import print_message, show_progress
 
-    feed = Feed(files, date_order, print_message, fields=chosen_columns(fields), encoding=encoding, note=print_message)
+    feed = Feed(
+        files,
+        date_order,
+        print_message,
+        fields=chosen_columns(fields),
+        encoding=encoding,
+        note=print_message,
+        pictures=pictures,
+    )
     progress = show_progress(lambda: (feed.bytes_read, f"{feed.accepted:,} ads"), feed.total_bytes)
     with progress if sys.stderr.isatty() else nullcontext():
         yield feed

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, chosen_columns, open_feed
+from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, Images, KindOfHashes, chosen_columns, open_feed
 from adwatch.stream.commands.groups import app, worker
 from adwatch.stream.commands.options import Files, Models, OptionalState, Region, State
 
@@ -75,9 +75,12 @@ def ingest(
     date_order: DateOrder = None,
     fields: Fields = None,
     encoding: Encoding = "utf-8",
+    images: Images = None,
+    hash_kind: KindOfHashes = None,
 ) -> None:
-    """Send ads to Kafka."""
+    """Send ads to Kafka. Of their pictures, only hashes are sent."""
     from adwatch.stream.files.formats import check_encoding
+    from adwatch.stream.files.pictures import Pictures
     from adwatch.stream.kafka.follow import check_followable, follow_lines
     from adwatch.stream.kafka.ingest import ingest, paced
     from adwatch.stream.output import print_message
@@ -88,7 +91,10 @@ def ingest(
     growing = files[0] if follow and files[0] != Path("-") and files[0].is_file() else None
     if growing:
         check_followable(growing, check_encoding(encoding))
-    with open_feed([] if growing else files, date_order, fields, encoding) as feed, _connect() as brokers:
+    with (
+        open_feed([] if growing else files, date_order, fields, encoding, Pictures(images, hash_kind)) as feed,
+        _connect() as brokers,
+    ):
         ads = feed.from_lines(str(growing), follow_lines(growing)) if growing else iter(feed)
         sent = ingest(brokers, paced(ads, rate) if rate else ads)
         print_message(f"sent {sent:,} {'ad' if sent == 1 else 'ads'} to {brokers.settings.names.raw}")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, open_feed
+from adwatch.stream.commands.feeds import DateOrder, Encoding, Fields, Images, KindOfHashes, open_feed
 from adwatch.stream.commands.groups import app
 from adwatch.stream.commands.options import Files, Models, OptionalState, Region
 
@@ -54,15 +54,18 @@ def scan(
     date_order: DateOrder = None,
     fields: Fields = None,
     encoding: Encoding = "utf-8",
+    images: Images = None,
+    hash_kind: KindOfHashes = None,
 ) -> None:
     """Run the whole pipeline and print alerts. With --state, later runs go on from earlier ones."""
+    from adwatch.stream.files.pictures import Pictures
     from adwatch.stream.keys import load_key
     from adwatch.stream.notifying import NotifySettings
     from adwatch.stream.sealing import seal_to
     from adwatch.stream.store.store import Store
 
     notify = NotifySettings.read()
-    with open_feed(files, date_order, fields, encoding) as feed:
+    with open_feed(files, date_order, fields, encoding, Pictures(images, hash_kind)) as feed:
         _scan(
             feed, state, load_key(create=not Store.exists(state)), region, models, seal_to() if state else None, notify
         )
@@ -141,15 +144,17 @@ def enrich(
     date_order: DateOrder = None,
     fields: Fields = None,
     encoding: Encoding = "utf-8",
+    images: Images = None,
 ) -> None:
     """Print each ad masked, with its names and review priority."""
     from adwatch.stream.enrich import without_vector
+    from adwatch.stream.files.pictures import Pictures
     from adwatch.stream.keys import load_key
     from adwatch.stream.output import print_rows
     from adwatch.stream.runner import enriching
 
     with (
-        open_feed(files, date_order, fields, encoding) as feed,
+        open_feed(files, date_order, fields, encoding, Pictures(images)) as feed,
         enriching(feed, load_key(create=True), region, models) as batches,
     ):
         plain = (without_vector(ad) for batch in batches for ad in batch)

@@ -43,6 +43,7 @@ def remove_ads(store: Store, ads: Sequence[StoredAd]) -> None:
     store.watches.delete_hits_on(gone)
     store.sealed.delete(gone)
     store.identifiers.remove([(shared, ad) for ad in ads for shared in shared_by(ad)])
+    store.photos.remove(gone)
     heirs = store.ads.delete(ads)
     lost = store.links.pass_on({ad.number: heirs.get(ad.text) if ad.original else None for ad in ads})
     if unused := store.texts.delete_unused({ad.text for ad in ads}):

@@ -13,8 +13,9 @@ from adwatch.stream.desk.query import WORD, Query
 from adwatch.stream.store.store import Store
 from adwatch.stream.store.word_index import WordIndex, phrase, plain_words
 
-Way = Literal["contact", "id", "name", "words", "city", "similar"]
-WAYS: tuple[Way, ...] = get_args(Way)
+Way = Literal["contact", "id", "name", "words", "city", "similar", "picture"]
+# The ways of what is typed. `PictureSearch` has the last.
+WAYS: tuple[Way, ...] = get_args(Way)[:-1]
 
 MOST_NAME_WORDS = 3
 # From this many words on, a query may be a short ad that was pasted.

@@ -21,6 +21,7 @@ from adwatch.stream.files.formats import check_encoding, read_entries
 from adwatch.stream.files.json_values import read_json_lines
 from adwatch.stream.files.lines import Entry, UnreadableFile
 from adwatch.stream.files.objects import entries_of
+from adwatch.stream.files.pictures import Pictures
 from adwatch.stream.files.sample import Sample, first_arrivals, first_entries
 from adwatch.stream.records.columns import choose
 from adwatch.stream.records.decoding import Record
@@ -45,6 +46,7 @@ class Feed:
     `report` gets a line for each rejected record, and for fields that could not be read. `note` gets the columns taken
     and dropped. `fields` pairs a field with the column that it is to be read from. With `checked` off, a dropped
     column that looks like the text or like contacts stops nothing. Where originals are sealed, each ad has its record.
+    `pictures` hashes the files that ads name.
     """
 
     def __init__(
@@ -57,6 +59,7 @@ class Feed:
         encoding: str = "utf-8",
         note: Callable[[str], None] = lambda line: None,
         checked: bool = True,
+        pictures: Pictures | None = None,
     ) -> None:
         self.files = files
         self.accepted = 0
@@ -66,7 +69,7 @@ class Feed:
         self.name = ""
         self.encoding = check_encoding(encoding)
         self.samples: dict[str, Sample] = {}
-        self._date_order = date_order
+        self._date_order, self._pictures = date_order, pictures
         self._report, self._note, self._checked = report, note, checked
         self._chosen, self._keeps_originals = choose(fields), bool(seal_to())
         self._described: set[str] = set()
@@ -211,6 +214,8 @@ class Feed:
                 except RejectedRecord as rejection:
                     self.reject(rejection)
                 else:
+                    if (ad.images or ad.image_hashes) and self._pictures:
+                        ad = self._pictures.hashed(ad, self._keep_without)
                     self.accepted += 1
                     yield with_original(ad, record) if self._keeps_originals else ad, record
         except UnreadableFile as error:

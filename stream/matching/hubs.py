@@ -63,21 +63,26 @@ OTHER_CROWD = Crowd(20, 8)
 
 def find_hubs(store: Store, encoder: Encoder) -> list[int]:
     """Audits what is due for it, and sets the hubs aside. Returns their carriers."""
-    hubs = []
+    hubs = set()
+    # Things of one type that the same ads carry, such as an album's pictures, are audited once.
+    strangers: dict[tuple[object, ...], int] = {}
     for shared, carriers in store.identifiers.due_for_audit():
-        if posters := _count_strangers(store, encoder, shared, carriers):
+        if carriers < CROWDS.get(shared.type, OTHER_CROWD).with_own_contact or shared.type == "edit":
+            continue
+        audited = (shared.type, *store.identifiers.latest_carriers(shared.token, AUDITED_ADS))
+        if audited not in strangers:
+            strangers[audited] = _count_strangers(store, encoder, shared)
+        if posters := strangers[audited]:
             store.identifiers.set_status(shared.token, "hub", posters)
-            hubs.append(shared.token)
+            hubs.add(shared.token)
     ads = store.identifiers.carriers(hubs) if hubs else []
     store.links.delete(link for link in store.links.made_by(ads) if link.token in hubs)
     return ads
 
 
-def _count_strangers(store: Store, encoder: Encoder, shared: Shared, carriers: int) -> int:
+def _count_strangers(store: Store, encoder: Encoder, shared: Shared) -> int:
     """How many unrelated posters share the thing if they make it a hub, or else 0."""
     crowd = CROWDS.get(shared.type, OTHER_CROWD)
-    if carriers < crowd.with_own_contact or shared.type == "edit":
-        return 0
     ads = _audited(store, shared)
     related = _linked(store, ads)
     # Most identifiers are one vendor's, which the links alone show.

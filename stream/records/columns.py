@@ -26,7 +26,7 @@ MAX_COLUMNS = 1000
 # An age under this name is a person's, whatever the other records hold.
 PERSON_AGE = "person_age"
 # What only adwatch writes.
-OWN_KEYS = ("former_reading", "date_is_estimate")
+OWN_KEYS = ("former_reading", "date_is_estimate", "photo_hashes", "hash_kind")
 # These serve other fields: the state joins the city, and relative dates count from the time of scraping.
 FIELDS = (*(field for field in Ad.__struct_fields__ if field not in OWN_KEYS), "state", "scraped_at")
 _AD_KEYS = frozenset((*Ad.__struct_fields__, PERSON_AGE))
@@ -176,7 +176,7 @@ def _meaning(key: str) -> Meaning | None:
     meaning = meaning_of(plain_name(column_name(key)))
     if meaning and meaning.field == "age" and _leaf(key).replace(meaning.name, "") in listed("words", "ageing"):
         return None
-    if meaning and (index := INDEX.search(key)) and meaning.field not in (*CONTACT_FIELDS, "age"):
+    if meaning and (index := INDEX.search(key)) and meaning.field not in (*CONTACT_FIELDS, "age", "images"):
         # `description/0/text` is a paragraph of this ad, and `data/0/text` is the text of another.
         whole_list = meaning_of(plain_name(key[: index.start()]))
         if not whole_list or (whole_list.field != meaning.field and whole_list.field != "city"):

@@ -7,7 +7,15 @@ from typing import Any
 
 from adwatch.schemas.errors import UnreadField
 from adwatch.stream.records.columns import Column
-from adwatch.stream.records.scalars import read_code, read_codes, read_hashes, read_label, read_text, wrong_type
+from adwatch.stream.records.scalars import (
+    MAX_LABEL_CHARACTERS,
+    read_code,
+    read_codes,
+    read_hashes,
+    read_label,
+    read_text,
+    wrong_type,
+)
 from adwatch.stream.records.vocabulary import listed, plain_name, words_in
 
 ADDRESS = re.compile(r"(?:https?:)?//|www\.|/\w", re.IGNORECASE)
@@ -18,6 +26,11 @@ _HANDLE = re.compile(r"@?[^\W\d][\w.]{2,}")
 _DEGREES = re.compile(r"-?\d{1,3}\.\d+")
 _AS_TYPED = str.maketrans(",−", ".-", "°")
 _TITLE_WORDS = 3
+# A file's name may hold a space, and an address a comma.
+_BETWEEN_IMAGES = re.compile(
+    r"[|\n]|(?:(?<=\.jpg|\.png|\.gif)|(?<=\.jpeg|\.webp))[,;\s]|[,;\s](?=https?://|data:)", re.IGNORECASE
+)
+_FILE_OR_ADDRESS = re.compile(r"\.[a-z]{3,4}$|\w/\w", re.IGNORECASE)
 
 FieldReader = Callable[[list[Any], str, Column], Any]
 
@@ -81,6 +94,17 @@ def _hashes(values: list[Any], field: str, column: Column) -> tuple[str, ...]:
     return read_hashes(values[0] if len(values) == 1 else values, field)
 
 
+def _images(values: list[Any], field: str, column: Column) -> list[str]:
+    """Files and addresses. A count, a word such as `yes` and a picture that is written into the cell are neither."""
+    cells = (value for value in values if isinstance(value, str) and not value.lstrip().startswith("data:"))
+    names = (name.strip(" \t\r,;'\"[]") for cell in cells for name in _BETWEEN_IMAGES.split(cell))
+    return [name for name in names if len(name) <= MAX_LABEL_CHARACTERS and _names_an_image(name, column)]
+
+
+def _names_an_image(name: str, column: Column) -> bool:
+    return bool(_FILE_OR_ADDRESS.search(name) if column.meaning else name) and bool(read_label(name, "images"))
+
+
 def _url(values: list[Any], field: str, column: Column) -> str | None:
     url = _first_label(values, field, column)
     is_address = url and (ADDRESS.match(url) or not column.meaning or ("." in url and " " not in url))
@@ -134,6 +158,7 @@ READERS: dict[str, FieldReader] = {
     "email": _contacts,
     "handle": _handles,
     "image_hashes": _hashes,
+    "images": _images,
     "url": _url,
     "account": _account,
     "age": _first_label,

@@ -67,6 +67,8 @@ class RecordReader:
             ad = msgspec.structs.replace(basic, **fields)
         else:
             ad = Ad(**self._fields(row, row.plan.columns.keys(), _NO_AD, now))
+        if "photo_hashes" in record or "hash_kind" in record:
+            ad = self._with_hashes(ad, record)
         if "former_reading" in record:
             return _with_own_keys(ad, record)
         if self.order != order:
@@ -74,6 +76,15 @@ class RecordReader:
         if basic and (former := differences(basic, ad)):
             ad = msgspec.structs.replace(ad, former_reading=former)
         return _with_own_keys(ad, record) if "date_is_estimate" in record else ad
+
+    def _with_hashes(self, ad: Ad, record: Record) -> Ad:
+        try:
+            given = msgspec.convert({key: record[key] for key in ("photo_hashes", "hash_kind") if record.get(key)}, Ad)
+        except msgspec.ValidationError:
+            why = "hash_kind must be phash or pdq, and photo_hashes as adwatch wrote them"
+            self.on_unread("images", UnreadField("wrong_type", why))
+            return ad
+        return msgspec.structs.replace(ad, photo_hashes=given.photo_hashes[: len(ad.images)], hash_kind=given.hash_kind)
 
     def row(self, record: Record, plan: Plan | None = None) -> Row:
         """The record in columns. Without its plan, dropped objects are opened too."""
@@ -114,6 +125,8 @@ class RecordReader:
             fields["phone"] = row.joined("phone", "handle")
         if "email" in wanted:
             fields["email"] = row.joined("email")
+        if "images" in wanted:
+            fields["images"] = row.images()
         if "latitude" in wanted or "coordinates" in wanted:
             fields["latitude"], fields["longitude"] = row.coordinates()
         if "posted_at" in wanted:
@@ -121,7 +134,7 @@ class RecordReader:
         if "age" in wanted:
             fields["age"] = self.age_in(row, fields.get("source", known.source))
         for field, why in row.unread.items():
-            if field in Ad.__struct_fields__ and (not fields.get(field) or field in ("phone", "email")):
+            if field in Ad.__struct_fields__ and (not fields.get(field) or field in ("phone", "email", "images")):
                 self.on_unread(field, why)
         return fields
 

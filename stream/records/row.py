@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from adwatch.schemas.ad import MAX_PICTURES
 from adwatch.schemas.dates import Order, parse_date
 from adwatch.schemas.errors import RejectedRecord, UnreadField
 from adwatch.stream.records.basic import LITERAL_STARTS
@@ -55,6 +56,13 @@ class Row:
             self.unread[fields[0]] = UnreadField("too_long", f"it was cut at {MAX_LABEL_CHARACTERS:,} characters")
             text = text[: MAX_LABEL_CHARACTERS + 1].rpartition(",")[0]
         return text or None
+
+    def images(self) -> tuple[str, ...]:
+        """Those of every column, since a scraper may give both a picture's address and its file."""
+        images = tuple(dict.fromkeys(image for _, found in self.values("images") for image in found))
+        if len(images) > MAX_PICTURES:
+            self.unread["images"] = UnreadField("too_many", f"only an ad's first {MAX_PICTURES} pictures are read")
+        return images[:MAX_PICTURES]
 
     def coordinates(self) -> tuple[float, float] | tuple[None, None]:
         pair = (self.first("latitude") or []) + (self.first("longitude") or []) or self.first("coordinates") or []

@@ -204,7 +204,7 @@ class Survey:
     def _add(self, row: Row) -> None:
         self._settled.update(field for field, columns in row.plan.columns.items() if not columns[0].meaning)
         for field in row.plan.columns.keys() & READERS.keys() - {"category"}:
-            if field in (*CONTACT_FIELDS, "state"):
+            if field in (*CONTACT_FIELDS, "state", "images"):
                 list(row.values(field))
             elif field == "age":
                 if not self._reader.age_in(row, row.first("source")):

@@ -27,6 +27,7 @@ _QUALIFIERS = {
     "email": (["contact", "poster"], ["email"]),
     "handle": (["contact", "poster", "url"], ["url"]),
     "image_hashes": ([], []),
+    "images": (["images"], ["images"]),
     "url": (["url"], ["url"]),
     "account": (["poster"], []),
     "age": (["person", "poster"], []),
@@ -83,7 +84,7 @@ def meaning_of(name: str) -> Meaning | None:
         if is_made_of(bare[:start], None)
         for end in range(start + 1, len(bare) + 1)
         for meaning in _meanings().get(bare[start:end], ())
-        if bare == name or meaning.field in CONTACT_FIELDS
+        if bare == name or meaning.field in (*CONTACT_FIELDS, "images")
         if is_made_of(bare[:start], meaning.field) and is_made_of(bare[end:], meaning.field)
     ]
     # `data` is a date in Portuguese and a wrapper in English, so it yields to any other name beside it.

@@ -1,6 +1,6 @@
 """The search page. A query comes by POST and is not kept, so it is in no address, history or log."""
 
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import msgspec
 from flask import Blueprint, abort, flash, g, redirect, render_template, url_for
@@ -10,7 +10,7 @@ from adwatch.schemas.ad import MAX_CHARACTERS
 from adwatch.stream.clusters.cluster import Cluster
 from adwatch.stream.clusters.reading import Clusters
 from adwatch.stream.desk.results import by_cluster
-from adwatch.stream.desk.search import Hits, Search, Way, by_token
+from adwatch.stream.desk.search import Hits, Search, by_token
 from adwatch.stream.review.given import Paging, given
 from adwatch.stream.review.site import Found, site
 from adwatch.stream.store.records import StoredAd, Text
@@ -65,7 +65,7 @@ def search() -> ResponseReturnValue:
         if (number := search.cluster()) is not None:
             site().audit.record(g.analyst, "search", "cluster", tokens=tokens)
             return redirect(url_for("pages.cluster", cluster_id=Clusters(store).get(number).id), 303)
-        hits = search.any_way(get_args(Way))
+        hits = search.any_way()
         # Words are kept only if ads have them, and ads hold no contact.
         words = search.query.words if any(each.way in ("name", "words") for each in hits) else []
         found = Found(hits, words, search.query.has_contact)

@@ -42,6 +42,7 @@ WAYS: dict[Way, str] = {
     "words": "With these words",
     "city": "In this city",
     "similar": "Similar ads",
+    "picture": "With this picture",
 }
 MONTHS = tuple(calendar.month_abbr[1:])
 

@@ -68,6 +68,21 @@ CREATE INDEX due_for_audit ON identifiers (token) WHERE ads >= audit_at AND stat
 CREATE TABLE carriers (token TEXT, time INTEGER, ad INTEGER, public INTEGER NOT NULL, PRIMARY KEY (token, time, ad))
 WITHOUT ROWID;
 
+-- Keyed hashes of pictures. The copies of one picture have one token, which is among the identifiers of their ads.
+CREATE TABLE photos (number INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, token TEXT NOT NULL, hash BLOB NOT NULL);
+CREATE INDEX photos_by_token ON photos (token);
+-- Each ad's pictures: see `Showing`.
+CREATE TABLE showings (
+    ad INTEGER,
+    own_token TEXT,
+    token TEXT,
+    position INTEGER NOT NULL,
+    photo INTEGER NOT NULL,
+    likeness REAL NOT NULL,
+    PRIMARY KEY (ad, own_token, token)
+) WITHOUT ROWID;
+CREATE INDEX showings_by_photo ON showings (photo);
+
 -- Scored links, each from a later ad to an earlier one. Those with a token are no model's: see `Links`.
 CREATE TABLE links (
     ad INTEGER,

@@ -16,6 +16,7 @@ from adwatch.stream.store.identifiers import Identifiers
 from adwatch.stream.store.links import Links
 from adwatch.stream.store.lists import Lists
 from adwatch.stream.store.notices import Notices
+from adwatch.stream.store.photos import Photos
 from adwatch.stream.store.sealed import SealedOriginals
 from adwatch.stream.store.texts import StoredTexts
 from adwatch.stream.store.watches import WatchRows
@@ -48,6 +49,7 @@ class Store:
         self.ads, self.texts, self.identifiers, self.links = Ads(db), StoredTexts(db), Identifiers(db), Links(db)
         self.decisions, self.clusters, self.outbox, self.lists = Decisions(db), ClusterRows(db), Outbox(db), Lists(db)
         self.watches, self.notices, self.sealed = WatchRows(db), Notices(db), SealedOriginals(db)
+        self.photos = Photos(db)
 
     @staticmethod
     def exists(state: Path | None) -> bool:

@@ -36,7 +36,7 @@ def read(record, **fields):
         ("account", "poster_id owner.user_id seller/id id_vendedor sellerProfileUrl username"),
         ("url", "link source_url ad_url enlace link-href"),
         ("age", "poster_age edad Âge Alter"),
-        (None, "image_url category_url region_url has_phone phone_type location.id seller.name category_id vendor"),
+        (None, "category_url region_url has_phone phone_type location.id seller.name category_id vendor"),
         (None, "page mileage price age_days location.address city_id"),
     ],
 )
