@@ -121,7 +121,7 @@ _TRACKING = re.compile(r"utm_\w*|\w*clid|igsh(id)?|si|ref|s|source|src|lang|shar
 _NAMES_PAGE = re.compile(
     r"(\w*id|[vupq]|user\w*|name|profile|phone|ad|post|listing|item|model|code)=.+|.*=.*\d.*\d.*\d.*"
 )
-_WORD_FOLLOWS = re.compile(r" \w")
+_WORD_FOLLOWS = re.compile(r" [\w«\"]")
 # Before "at", this many digits are a phone number and no mailbox.
 _PHONE_DIGITS = 7
 _SCRIPT = re.compile(r"^$|\.(php|aspx?|jsp|cgi|cfm)$")

@@ -141,11 +141,17 @@ class SmallNumber:
         signs, text = self.signs, self.text
         if self.offers_company:
             return False
-        people = signs.people.find(text, start - PASSAGE, start)
-        nouns = signs.things.find(text, people[-1][1] if people else start - PASSAGE, start)
+        # Where nothing speaks of a person, the goods may be named anywhere in the ad.
+        reach = _AD if selling and not self.near(signs.people, _AD) else PASSAGE
+        people = signs.people.find(text, start - reach, start)
+        nouns = signs.things.find(text, people[-1][1] if people else start - reach, start)
+        nouns += [
+            noun for noun in signs.things.find(text, self.last, self.last + 20) if self.ends(noun[1], words=False)
+        ]
         # "No pets" and "has a car" name nothing whose age follows.
         owners = [first for first, _ in nouns if self.before(signs.close_rules, first, TWO_WORDS) is None]
-        count = len(owners) + self.specifications + (selling and self.near(signs.selling, PASSAGE))
+        others = self.near(signs.specifications, reach) + (selling and self.near(signs.selling, reach))
+        count = len(owners) + max(self.specifications, others)
         return count > self.near(signs.looks, PASSAGE)
 
     def has_owner(self) -> bool:
@@ -187,7 +193,7 @@ class SmallNumber:
         return bool(is_range) and not self.offers_company
 
     def is_bound(self) -> bool:
-        to = self.after(self.signs.to, self.last)
+        to = self.after(self.signs.to, self.last) or self.after(self.signs.or_, self.last)
         is_range = to is not None and self.text[to + 1 : to + 2].isdigit()
         return bool(_BOUND.match(self.text, self.last) or self.after(self.signs.bounds, self.last) or is_range)
 

@@ -26,6 +26,7 @@ class Signs:
         self.all = own("words.common", *keys)
         self.labels, self.turned, self.adverbs = own("ages.labels"), own("ages.turned"), own("ages.adverbs")
         self.is_, self.of, self.to = own("ages.is", "ages.it_has"), own("ages.of", "ages.with"), own("ages.to")
+        self.or_ = own("words.or")
         self.with_, self.has_years = own("ages.with"), own("ages.has_years")
         self.articles, self.and_, self.my = own("words.articles"), own("words.and", "words.or"), own("words.my")
         self.introductions, self.unless, self.ends = own("ages.introductions"), own("ages.unless"), own("ages.ends")

@@ -153,7 +153,8 @@ def _with_unit(number: SmallNumber) -> bool | None:
     own = _labelled(number)
     if own is None:
         own = _described(number)
-    if own is None and number.unit is signs.years and not number.offers_company and number.tells_of_work():
+    is_plain = own is None and number.unit is signs.years and not number.offers_company
+    if is_plain and number.goes_on_as_duration() and not number.near(signs.looks, NEAR):
         return None
     if own is None:
         own = _named(number)
@@ -209,7 +210,8 @@ def _among_looks(number: SmallNumber) -> bool | None:
         meant = set_off or described is not None or number.years >= ADULT
     elif described is not None:
         ends = number.ends(number.end)
-        meant = (set_off and number.ends(number.end, words=False)) or (ends and number.offers_company)
+        is_aside = text[max(0, number.start - 2) : number.start].strip()[-1:] in (",", "(")
+        meant = (is_aside and number.ends(number.end, words=False)) or (ends and number.offers_company)
         meant |= number.years >= ADULT and (ends or not is_round)
     elif stands_alone and not is_round and not _NUMBER_AND_MARK.search(text, max(0, number.start - 4), number.start):
         word = _WORD_BEFORE.search(text, max(0, number.start - 20), number.start)
@@ -218,11 +220,13 @@ def _among_looks(number: SmallNumber) -> bool | None:
         adult = ADULT < number.years < 60 and (number.offers_company or number.near(signs.personal, NEAR))
         meant = bool(looks_follow or under_name or (adult and not (word and word[1].lower() in _NUMBERED)))
     else:
-        meant = False
+        # "Only 17" is a price too.
+        is_clause = number.lead < number.start and starts_clause(text, number.lead) and number.ends(number.end)
+        meant = is_clause and (number.offers_company or len(text.strip()) < number.end - number.lead + 3)
     start = number.start if described is None else described
     if not meant or number.is_ruled(start, mine=False) or number.is_relatives(start, 50):
         return None
-    return not number.is_things(start, selling=described is None and not has_height)
+    return not number.is_things(start, selling=not has_height)
 
 
 def _is_own(number: SmallNumber, kind: Phrases, start: int) -> bool | None:
@@ -278,6 +282,8 @@ def _described(number: SmallNumber) -> bool | None:
     goes_on = NEXT_WORD.match(number.text, number.last) and not number.ends(number.last)
     if goes_on and number.before(signs.with_, number.lead) is not None and not number.offers_company:
         return None
+    if link is None and not follows and number.tells_of_work() and not number.offers_company:
+        return None
     if number.is_ruled(start, mine=person is None and not follows) or number.is_relatives(start, 50):
         return False
     if number.offers_company:
@@ -329,7 +335,8 @@ def _named(number: SmallNumber) -> bool | None:
     coined = name[0].isupper() and name.lower() not in _NO_NAMES and not is_ordinary(name)
     opens_clause = starts_clause(text, start) or number.before(signs.and_, start) is not None
     if number.unit:
-        if not (introduced or given or (coined and opens_clause)):
+        has_years = number.before(signs.with_, number.lead) is not None
+        if not (introduced or given or (coined and opens_clause and not has_years)):
             return None
     elif given:
         if not (number.ends(number.end) or number.after(signs.personal, number.end) or _HEIGHT.match(text, number.end)):

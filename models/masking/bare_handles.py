@@ -24,7 +24,9 @@ _LABELLED = Pattern(rf"""
         | {any_of(_ASKING)}\ ?: ) \ ?{NAME}""")
 # Services with no tokens of their own, and requests that only an account can follow.
 _ASKED = Pattern(rf"""
-    (?: (?: \b(?: {one_of("phones.whatsapp")} | {any_of(_ASKING | _LABELS)} | (?<!-)(?-i:OF|LINE) | (?<![\dX]\ )(?-i:X)
+    (?: (?: \b(?: {one_of("phones.whatsapp")} | {any_of(_ASKING | _LABELS)}
+                | (?-i:OF|(?<!-)(?<!\b[A-Z]\ )(?<!\b(?!MY|ON|OR)[A-Z]{{2}}\ )LINE)
+                | (?<![\dX]\ )(?-i:X)
                 | e-?mail | hmu | search(?:\ me|\ us)? )
           | (?:(?<![\w\ -])|(?<=[.!,]\ )|\bmy\ )line | (?<=on)(?:snap(?:chat)?|insta|telegram) )
         (?:\ (?:{one_of("handles.links")}|up|for|everywhere)){{0,3}} [^\w.,\n]{{1,5}}

@@ -113,7 +113,7 @@ def _national(stretch: Stretch) -> Reading | None:
             return Sure.USUAL, american
     elif usual and lengths == (3, 3, 4) and _is_written_as_american(stretch, american, trunk):
         return Sure.USUAL, american
-    if not measured and not signs.is_labelled(stretch.text, stretch.start):
+    if not measured and not stretch.is_labelled():
         doubtful = (listed and not (stretch.cued and len(digits) >= SHORTEST_WHOLE)) or not stretch.apart
         if doubtful and run.counts[-1] % 10 == 0 and len(groups) == 10 == len(digits):
             doubtful = listed
@@ -164,7 +164,11 @@ def _at_home(stretch: Stretch, listed: bool) -> Reading | None:
     # A national number that leads with a zero is often written without it, but so are many other figures.
     whole = len(digits) >= SHORTEST_WHOLE and not stretch.is_other_figure() and not listed
     in_a_row = stretch.run.counts[-1] % len(digits) == 0 == stretch.run.counts[stretch.first] % len(digits)
-    set_off = stretch.alone or in_a_row or (stretch.apart and (digits[0] == "0" or len(set(stretch.lengths)) <= 2))
+    set_off = bool(
+        stretch.alone or in_a_row or (stretch.apart and (digits[0] == "0" or len(set(stretch.lengths)) <= 2))
+    )
+    # A price or an age may stand beside it.
+    set_off |= number.assigned and len(stretch.run.pieces) == len(stretch.pieces) + 1
     if not set_off or (not stretch.alone and listed) or (len(digits) < MIN_DIGITS and not fits):
         return None
     fits |= plan.fits("0" + digits) and stretch.alone and (number.assigned or stretch.spelled_out) and not listed
@@ -262,7 +266,7 @@ def _could_be(stretch: Stretch) -> Reading | None:
         stretch.run.priced and (digits[-1] == "0" or len(lengths) > 3)
     ):
         return None
-    even = stretch.spelled_out and not {"/", " "} <= set(stretch.gaps)
+    even = stretch.spelled_out and not {"/", " "} <= set(stretch.gaps) and not stretch.is_enumeration()
     if (
         stretch.is_other_figure()
         or stretch.is_code()

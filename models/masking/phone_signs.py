@@ -33,7 +33,7 @@ QUANTITY = Pattern(rf"""
     | (?<![\d,])(?!\d{{3}},\d{{3}},\d\d[1-9](?!,?\d))\d{{1,3}}(?:,\d{{3}})+(?!,?\d)
     | (?<![\w.])(?!0\d)\d{{1,4}}\.\d\d?(?!\.?\d) | \b[4-6]'\ ?\d\d?\b | (?<!/)24/7(?!\d)
     | \b\d\d[a-h]{{0,3}}-[23]\d-[34]\d\b(?!-)
-    | (?<![\d/.-]) (?: \d\d?([/.-])\d\d?\1{_YEAR} | {_YEAR}([/.-])[01]?\d\2[0-3]?\d | [012]\d[03]0-[012]\d[03]0
+    | (?<![\d/.-]) (?: \d\d?([/.-])\d\d?\1{_YEAR} | {_YEAR}([/.-])[01]?\d\2[0-3]?\d | [012]\d\.?[03]0-[012]\d\.?[03]0
                      | {_MONTH}/{_YEAR} | (?!20\d\d\W+19){_YEAR}\ ?[/-]\ ?{_YEAR} | 20[12]\d-\d{{5,6}} )
       (?![/.-]?\d)
     | (?<![\d.]) {_DAY}\.{_MONTH}\.(?:20)?[12]\d (?![.\d]\d|\d|\ \d\d\ ) | (?<!\d) {_YEAR}\.{_MONTH}\.{_DAY} (?!\.?\d)
@@ -143,5 +143,5 @@ def is_other_figure(groups: list[str], gaps: list[str]) -> bool:
         return True
     if len(groups) == 2:
         low, high = values
-        return (low < high <= 4 * low and low % 25 == high % 25 == 0) or 1500 < low <= high < 2100
+        return (low < high <= 4 * low and low % 25 == high % 25 == 0) or 1000 < low <= high < min(2100, low + 150)
     return False

@@ -7,12 +7,13 @@ from itertools import accumulate, pairwise
 from adwatch.models.masking import phone_signs as signs
 from adwatch.models.masking.digits import Piece
 from adwatch.models.masking.numbering import MIN_DIGITS, Plan
-from adwatch.models.masking.vocabulary import one_of
+from adwatch.models.masking.vocabulary import listed, one_of
 
 # Other countries' groups, and a whole number beside a price or an age.
 _NOT_NORTH_AMERICAN = ((2, 4, 4), (2, 8), (8, 2), (1, 9), (1, 8, 1))
-_LOCAL_GROUPS = ((7,), (3, 4), (3, 2, 2), (2, 2, 3), (2, 5), (2, 3, 2), (1, 3, 3))
+_LOCAL_GROUPS = ((7,), (3, 4), (3, 2, 2), (2, 2, 3), (2, 5), (2, 3, 2))
 _USUAL_MARKS = {"", "-", ".", "(", ")", ")-"}
+_AND = listed("words.and")
 _OR = re.compile(one_of("words.or"))
 GUESSED = ("look", "sound")
 # A random code, or a few capitals before its number.
@@ -35,7 +36,11 @@ class Run:
         rest = self.counts[-1] - len(pieces[0].digits)
         # What is left must be a whole number, or a postcode.
         if rest >= min([length - zero for length, zero in plan.shapes], default=0) or (len(pieces), rest) == (2, 5):
-            self.measured[0] |= len(pieces[0].digits) < 5 and signs.takes_one_number(text, pieces[0].start)
+            self.measured[0] |= (
+                len(pieces[0].digits) < 5
+                and pieces[0].digits[0] != "0"
+                and signs.takes_one_number(text, pieces[0].start)
+            )
 
     @cached_property
     def cued(self) -> bool:
@@ -104,6 +109,11 @@ class Stretch:
             return True
         return number.startswith("+1") and len(self.groups) > 1 and self.lengths[-1] not in (4, 7)
 
+    def is_labelled(self) -> bool:
+        """Whether a label such as "ISBN" stands before the stretch, or before groups that hyphens join to it."""
+        joined = set(self.run.gaps[: self.first]) == {"-"}
+        return signs.is_labelled(self.text, self.run.pieces[0].start if joined and self.first < 4 else self.start)
+
     def is_price(self) -> bool:
         if not self.start or self.text[self.start - 1] not in signs.CURRENCY:
             return False
@@ -154,6 +164,12 @@ class Stretch:
         """Whether the last piece reads as a quantity, but is joined to the others as a number's groups are."""
         return bool(self.gaps) and not any(self.run.measured[self.first : self.last]) and not self.gaps[-1].strip(" .-")
 
+    def is_enumeration(self) -> bool:
+        """Whether plain figures are joined as scores or sums are: "6-4, 7-5" and "5 800 et 14 000"."""
+        marks = {gap.strip(" ") for gap in self.gaps}
+        mixed = any("," in mark for mark in marks) and any("-" in mark for mark in marks)
+        return "word" not in self.forms and (mixed or ("" in marks and not marks.isdisjoint(_AND)))
+
     def is_tidy(self) -> bool:
         """Whether the digits are one thing. Outside North America, nearly any nine or ten digits are in service."""
         forms, marks = self.forms, {gap.strip(" ") for gap in self.gaps}
@@ -161,10 +177,12 @@ class Stretch:
             return True
         if (forms[0] in GUESSED and self.digits[0] != "0") or (forms[-1] in GUESSED and self.gaps[-1]):
             return False
+        if self.is_enumeration():
+            return False
         if self.digits[0] == "0" or marks <= _USUAL_MARKS:
             return not ({". ", " "} <= set(self.gaps) or ("," in marks and len(marks) > 1 and not self.respelt))
         odd = {mark for mark in marks if mark and mark.isascii()}
-        return len(odd) <= 1 and (self.spelled_out or set(self.gaps) == {","} or not odd & {",", ";", "x"})
+        return len(odd) <= 1 and (self.spelled_out or self.lengths == (3, 3, 3) or not odd & {",", ";", "x"})
 
     def follows_area_code(self) -> bool:
         """Whether the digits are the end of another country's number, as in "01 234567890" and "(11) 96123-4567"."""
@@ -215,7 +233,7 @@ class Stretch:
         return (
             len(odd) == 1
             and len(lengths) > 2
-            and not odd & {",", "x", "×", "X", "\n", ":"}
+            and not odd & {",", ";", "x", "×", "X", "\n", ":", *_AND}
             and (odd != {"/"} or "" not in marks)
         )
 
@@ -235,7 +253,7 @@ class Stretch:
     def looks_local(self) -> bool:
         """Whether seven digits are written as a local number is, and not as a sum or a range such as `950-1100`."""
         if self.spelled_out:
-            return True
+            return not self.is_enumeration()
         if self.is_other_figure() or self.is_code() or self.run.priced or self.respelt or self.digits.endswith("00"):
             return self.lengths == (3, 4) and self.groups[1][0] == "0"
         return self.lengths in _LOCAL_GROUPS and set(self.gaps) <= {"-", " ", "."}
