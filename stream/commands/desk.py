@@ -110,6 +110,33 @@ def lookup(
 
 
 @app.command()
+def export(
+    cluster_id: Annotated[str, typer.Argument(metavar="CLUSTER_ID", help="A cluster's id, or that of one of its ads.")],
+    state: State,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="Ends in .html, .csv, .xlsx, .json or .graphml.")
+    ],
+) -> None:
+    """Write a cluster's case to a file, to hand over."""
+    from adwatch.stream.desk.case import Case
+    from adwatch.stream.desk.decisions import cluster_called
+    from adwatch.stream.monitor import Monitor
+    from adwatch.stream.output import print_message
+    from adwatch.stream.review.handover import SUFFIXES, export_case
+    from adwatch.stream.store.audit import operator
+
+    if (suffix := output.suffix[1:].lower()) not in SUFFIXES:
+        raise AdwatchError(f"{output} must end in one of .{', .'.join(SUFFIXES)}")
+    with Monitor(state, create=False) as monitor, monitor.store.snapshot():
+        if (number := cluster_called(monitor.store, cluster_id)) is None:
+            raise AdwatchError("no cluster or ad has that id. `adwatch clusters` lists them")
+        content = export_case(Case(monitor.store, number), suffix, operator(), monitor.audit)
+    with open(output, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(content)
+    print_message(f"wrote the case to {output}")
+
+
+@app.command()
 def erase(
     value: Value,
     state: State,

@@ -1,13 +1,17 @@
 """All that an analyst is shown of one cluster. Read it inside one snapshot of the store."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from adwatch.models.links.evidence import Span, shared_passages
+from adwatch.models.masking.wordlists import is_ordinary
+from adwatch.models.words import fold
 from adwatch.schemas.alert import Link
 from adwatch.schemas.enriched import PLACEHOLDER, Identifier, MaskedText
 from adwatch.stream.clusters.cluster import Cluster
+from adwatch.stream.clusters.components import SEPARATIONS
 from adwatch.stream.clusters.evidence import connecting_links, publish_links, trace
 from adwatch.stream.clusters.listing import related_to
 from adwatch.stream.clusters.reading import Clusters
@@ -20,6 +24,9 @@ from adwatch.stream.store.store import Store
 
 FOCUS_COPIES = 20
 SHOWN_RELATED = 5
+SHOWN_PARTS = 12
+# So many of the latest texts that offer nobody are read for the names of the cluster's people.
+NAMELESS_TEXTS = 300
 
 
 class Linked(NamedTuple):
@@ -49,6 +56,11 @@ def time_of(ad: StoredAd | Post) -> float:
     return ad.arrived_at if ad.posted_at is None else ad.posted_at
 
 
+def priority_of(cluster: Cluster) -> float:
+    """The one figure that the desk shows. Where there is no alert to rank, it is that of the highest ad."""
+    return cluster.assess().priority if cluster.level else cluster.summary.score
+
+
 class Case:
     """`focus` is an ad whose links are to be shown. It is ignored unless the cluster has it.
 
@@ -58,7 +70,7 @@ class Case:
     def __init__(self, store: Store, number: int, focus: int | None = None) -> None:
         self.store, self._clusters = store, Clusters(store)
         self.cluster = self._clusters.get(number)
-        self.kind, self.kind_reason, self.priority = self.cluster.assess()
+        self.kind_reason, self.priority = self.cluster.assess()[1], priority_of(self.cluster)
         doubtful = self.cluster.people(in_doubt=True)
         self.people, self.in_doubt = self.cluster.people() + doubtful, len(doubtful)
         self.focus = next((ad for ad in store.ads.by_number([focus or 0]) if ad.cluster == number), None)
@@ -68,8 +80,19 @@ class Case:
             self.copies.setdefault(post.text, []).append(post)
         places = {name: place for place, person in enumerate(self.people) for name in (person.name, *person.aliases)}
         offered: dict[int, set[int]] = {text: set() for text in self.copies}
-        for text, name in store.ads.names_by_text(number):
+        added = [one for one in self.cluster.decisions if one.kind == "name"]
+        by_analysts = [(ad.text, one.subject or "") for one in added if (ad := store.ads.get(int(one.other or 0)))]
+        for text, name in store.ads.names_by_text(number) + by_analysts:
             offered[text].update([places[name]] if name in places else [])
+        # By text: the names that the tagger missed, as written there.
+        self.missed: dict[int, list[str]] = {}
+        unread = [text for text, own in offered.items() if not own][-NAMELESS_TEXTS:] + [
+            text for text, _ in by_analysts
+        ]
+        named = {name: place for name, place in places.items() if place < len(self.people) - self.in_doubt}
+        for text, written, place in _mentions(store.texts.get(unread), named):
+            offered[text].add(place)
+            self.missed.setdefault(text, []).append(written)
         self.offered = {text: sorted(own) for text, own in offered.items()}
 
     def read(self, posts: Iterable[Post]) -> list[StoredAd]:
@@ -90,6 +113,13 @@ class Case:
     @cached_property
     def decisions(self) -> list[Described]:
         return decisions_on(self._clusters, self.cluster)
+
+    @cached_property
+    def parted(self) -> list[Cluster]:
+        """The clusters that its latest removals and cuts have parted from it, the largest first."""
+        separations = [one.number for one in self.cluster.decisions if one.kind in SEPARATIONS][-SHOWN_RELATED:]
+        numbers = self.store.decisions.clusters_under(separations) - {self.cluster.number}
+        return sorted(map(self._clusters.get, sorted(numbers)), key=lambda part: -part.summary.ads)[:SHOWN_PARTS]
 
     @cached_property
     def related(self) -> list[Related]:
@@ -132,6 +162,19 @@ class Case:
         # A site's footer is no evidence, so it is not highlighted.
         own, others = without_boilerplate(self.store, [one.body, other.body], self._clusters.judge.language)
         return Pair((left, right), (one, other), (_passages(one.body, others), _passages(other.body, own)), published)
+
+
+def _mentions(texts: Mapping[int, Text], places: Mapping[str, int]) -> Iterator[tuple[int, str, int]]:
+    """Where the texts have one of these names. In lower case, a name that is also a word is taken for the word."""
+    if not (texts and places):
+        return
+    plain = {fold(name): place for name, place in places.items()}
+    names = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(plain, reverse=True)))})(?![^\W_])")
+    for number, text in texts.items():
+        for found in names.finditer(fold(text.body)):
+            written = text.body[found.start() : found.end()]
+            if not (written.islower() and is_ordinary(written)):
+                yield number, written, plain[found[0]]
 
 
 def _passages(text: MaskedText, other: MaskedText) -> list[Span]:

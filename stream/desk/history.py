@@ -27,8 +27,8 @@ class Described(NamedTuple):
 
 
 def latest_decisions(clusters: Clusters, page: int) -> list[Described]:
-    """One page of decisions, the newest first, and the first of the next page if there is one."""
-    found = clusters.store.decisions.latest(PAGE_DECISIONS + 1, (page - 1) * PAGE_DECISIONS)
+    """One page of decisions, the newest first."""
+    found = clusters.store.decisions.latest(PAGE_DECISIONS, (page - 1) * PAGE_DECISIONS)
     return [_describe(clusters, decision, None) for decision in found]
 
 

@@ -187,10 +187,5 @@ class Search:
         return Hits("similar", list(likeness), more, likeness, own)
 
 
-def by_token(store: Store, token: str, most: int) -> Hits:
-    ads = store.lists.with_tokens([token], most + 1)
-    return Hits("contact", ads[:most], more=len(ads) > most)
-
-
 def _phrases(words: Sequence[str]) -> list[str]:
     return [" ".join(words[start : start + 3]) for start in range(max(len(words) - 2, 1))]

@@ -24,6 +24,8 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
+    # A browser would otherwise look up the sites of the ads that a page links to.
+    "X-DNS-Prefetch-Control": "off",
 }
 
 access = Blueprint("access", __name__)
@@ -49,7 +51,8 @@ def admit() -> ResponseReturnValue | None:
     g.analyst = _analyst()
     if request.endpoint == "access.login":
         return None
-    if "csrf" not in session:
+    if not _is_signed_in():
+        session.pop("csrf", None)
         bearer = request.authorization
         if not (bearer and bearer.type == "bearer" and _same(bearer.token or "", site().settings.token)):
             if request.method == "GET" and request.blueprint == "pages":
@@ -82,20 +85,33 @@ def login() -> ResponseReturnValue:
     if not _same(request.form.get("token", "").strip(), site().settings.token):
         site().audit.record(g.analyst, "login_refused")
         return render_template("login.html", refused=True), 403
-    wanted = session.get("wanted", url_for("pages.queue"))
-    _sign_in()
+    wanted = session.pop("wanted", url_for("pages.queue"))
+    # The link may be opened in a second tab, while the first has forms of this session.
+    if not _is_signed_in():
+        _sign_in()
     return redirect(wanted, 303)
 
 
 @access.post("/logout")
 def logout() -> ResponseReturnValue:
+    site().audit.end_session(g.analyst, _session_digest())
+    site().forget_searches()
     session.clear()
     return redirect(url_for("access.login"), 303)
 
 
+def _is_signed_in() -> bool:
+    """A session is one analyst's, so its cookie is no way round the proxy under another name."""
+    return "csrf" in session and session.get("analyst") == g.analyst and not site().audit.has_ended(_session_digest())
+
+
+def _session_digest() -> str:
+    return site().settings.key.digest("session", session["csrf"])
+
+
 def _sign_in() -> None:
     session.clear()
-    session["csrf"] = secrets.token_urlsafe(24)
+    session["csrf"], session["analyst"] = secrets.token_urlsafe(24), g.analyst
     # A proxy that sends the token itself leaves no Origin to go by, and says the scheme in a header.
     session["https"] = (request.origin or request.headers.get("X-Forwarded-Proto", "")).startswith("https")
     site().audit.record(g.analyst, "login")

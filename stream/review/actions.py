@@ -3,16 +3,20 @@
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import msgspec
-from flask import Blueprint, flash, g, redirect, request, url_for
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from adwatch.schemas.alert import Verdict
+from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.clusters.reading import Clusters
+from adwatch.stream.desk.case import Case
 from adwatch.stream.desk.decisions import Analyst, Overtaken, Refused
 from adwatch.stream.desk.history import VERDICTS
-from adwatch.stream.review.given import Number, given
+from adwatch.stream.review.given import Number, posted, tell
+from adwatch.stream.review.overtaken import changes_since
 from adwatch.stream.review.pages import cluster_page
 from adwatch.stream.review.site import site
+from adwatch.stream.review.wording import sentence
 
 actions = Blueprint("actions", __name__, url_prefix="/decide")
 
@@ -28,6 +32,13 @@ class VerdictForm(OnCluster):
     stamp: str
     cluster_id: str = ""
     note: str = ""
+    opened: str = ""
+
+
+class NoteForm(OnCluster):
+    decision: Number
+    note: str
+    before: str
 
 
 class CutForm(OnCluster):
@@ -56,69 +67,89 @@ class UndoForm(msgspec.Struct):
 
 @actions.post("/verdict")
 def verdict() -> ResponseReturnValue:
-    form = given(VerdictForm)
-    # A browser counts a line break as one character, and sends two.
-    store, note = site().store, form.note.replace("\r\n", "\n")
+    form = posted(VerdictForm)
+    store, note = site().store, _typed(form.note)
     # The ad may have been taken out of the cluster that the analyst is looking at.
-    number = store.clusters.resolve(form.cluster_id) or store.ads.cluster_of(form.ad)
+    with store.snapshot():
+        number = store.clusters.resolve(form.cluster_id)
+        ad = store.ads.numbers_in(number, 1)[0] if number else form.ad
     try:
-        decision = _analyst().give_verdict(
-            store.ads.numbers_in(number, 1)[0] if number else form.ad, form.verdict, note, form.stamp
-        )
-    except Overtaken as error:
-        flash(f"{error} This is how it stands now, and your note is kept below.", "refused")
-        with store.snapshot():
-            return cluster_page(number or 0, note), 409
-    _done(f"Marked as {VERDICTS[form.verdict].lower()}.", decision)
-    alerted = bool(Clusters(store).get(number or 0).level)
+        decision = _analyst().give_verdict(ad, form.verdict, note, form.stamp)
+    except AdwatchError as error:
+        return _not_saved(error, ad, note, form.opened)
+    _done(f"Marked as {VERDICTS[form.verdict].lower()}.{_on_masking(decision, note)}", decision)
+    cluster = Clusters(store).of_ad(ad)
+    alerted = bool(cluster and cluster.level)
     return redirect(url_for("pages.queue" if alerted else "pages.lone") + _filters(alerted), 303)
+
+
+@actions.post("/note")
+def note() -> ResponseReturnValue:
+    form = posted(NoteForm)
+    try:
+        _analyst().edit_note(form.decision, _typed(form.note), _typed(form.before))
+    except AdwatchError as error:
+        return _not_saved(error, form.ad, _typed(form.note))
+    flash(f"The note is saved.{_on_masking(form.decision, _typed(form.note))}", "done")
+    return _to_ad(form.ad)
 
 
 @actions.post("/remove")
 def remove() -> ResponseReturnValue:
-    decision = _analyst().remove_ad(given(OnCluster).ad)
-    _done("The ad is out of this cluster, and will not be linked to it again.", decision)
-    return _to_largest_part(decision)
+    decision = _analyst().remove_ad(posted(OnCluster).ad)
+    parts = _parts_after(decision)
+    split = f" The rest fell into {len(parts) - 1} parts, and this is the largest." * (len(parts) > 2)
+    _done(f"The ad is out of this cluster, and will not be linked to it again.{split}", decision)
+    return _to_ad(parts[0])
 
 
 @actions.post("/cut")
 def cut() -> ResponseReturnValue:
-    form = given(CutForm)
+    form = posted(CutForm)
+    store = site().store
+    were_apart = len(store.ads.clusters_of([form.ad, form.other])) > 1
     decision = _analyst().cut_link(form.ad, form.other)
-    _done("Those two ads will stay apart.", decision)
-    return _to_largest_part(decision)
+    _done("The two clusters will stay apart." if were_apart else "Those two ads will stay apart.", decision)
+    return _to_ad(form.ad if were_apart else _parts_after(decision)[0])
 
 
 @actions.post("/merge")
 def merge() -> ResponseReturnValue:
-    form = given(MergeForm)
+    form = posted(MergeForm)
     _done("The clusters are merged.", _analyst().merge(form.ad, form.other or form.target.strip()))
     return _to_ad(form.ad)
 
 
 @actions.post("/same-person")
 def same_person() -> ResponseReturnValue:
-    form = given(NameForm)
+    form = posted(NameForm)
     _done("The two names now count as one person.", _analyst().same_person(form.ad, form.name, form.same_as))
+    return _to_ad(form.ad)
+
+
+@actions.post("/add-name")
+def add_name() -> ResponseReturnValue:
+    form = posted(NameForm)
+    _done("The name is added to the ad.", _analyst().add_name(form.ad, form.name))
     return _to_ad(form.ad)
 
 
 @actions.post("/no-name")
 def no_name() -> ResponseReturnValue:
-    form = given(NameForm)
+    form = posted(NameForm)
     _done("The word no longer counts as a name, in any cluster.", _analyst().no_name(form.ad, form.name))
     return _to_ad(form.ad)
 
 
 @actions.post("/restore")
 def restore() -> ResponseReturnValue:
-    _done("The contact links its ads again.", _analyst().restore_hub(given(HubForm).token))
+    _done("The contact links its ads again.", _analyst().restore_hub(posted(HubForm).token))
     return redirect(url_for("pages.hubs"), 303)
 
 
 @actions.post("/undo")
 def undo() -> ResponseReturnValue:
-    _analyst().undo(given(UndoForm).decision)
+    _analyst().undo(posted(UndoForm).decision)
     flash("Undone.", "done")
     return _back()
 
@@ -137,6 +168,27 @@ def _done(message: str, decision: int) -> None:
     flash(message, f"done {decision}")
 
 
+def _typed(text: str) -> str:
+    """A browser counts a line break as one character, and sends two."""
+    return text.replace("\r\n", "\n")
+
+
+def _on_masking(decision: int, typed: str) -> str:
+    masked = any(one.note != typed.strip() for one in site().store.decisions.get([decision]))
+    return " A contact in your note was masked. To name one, write its label." * masked
+
+
+def _not_saved(error: AdwatchError, ad: int, note: str, opened: str = "") -> ResponseReturnValue:
+    """The cluster as it now stands, with the reason and the analyst's words."""
+    store, status = site().store, 409 if isinstance(error, Refused) else 503
+    with store.snapshot():
+        if (number := store.ads.cluster_of(ad)) is None:
+            return render_template("error.html", title="Not saved", message=sentence(str(error)), note=note), status
+        tell(f"{sentence(str(error)).rstrip('.')}.{' Your note is kept in the box below.' * bool(note)}")
+        g.changes = changes_since(opened, Case(store, number)) if isinstance(error, Overtaken) else []
+        return cluster_page(number, note), status
+
+
 def _filters(alerted: bool) -> str:
     """The filters that the analyst last had on that list. The page's script keeps them."""
     filters = request.form.get("queue_filters" if alerted else "lone_filters", "")
@@ -147,15 +199,19 @@ def _to_ad(ad: int) -> ResponseReturnValue:
     return redirect(url_for("pages.ad", number=ad), 303)
 
 
-def _to_largest_part(decision: int) -> ResponseReturnValue:
+def _parts_after(decision: int) -> list[int]:
+    """An ad of each cluster that a separation has left, the largest first and a removed ad last."""
     store = site().store
     with store.snapshot():
         parts = map(Clusters(store).get, store.decisions.clusters_under([decision]))
-        return _to_ad(max(parts, key=lambda part: (not part.removed, part.summary.ads)).summary.oldest)
+        ranked = sorted(parts, key=lambda part: (part.removed, -part.summary.ads, part.summary.oldest))
+    return [part.summary.oldest for part in ranked]
 
 
 def _back() -> ResponseReturnValue:
     """To the page that the form was on. Only the path and query of the referrer count, so it stays on this site."""
     came_from = urlsplit(request.referrer or "")
     path = "/" + quote(came_from.path.lstrip("/"))
+    if path.startswith(f"{actions.url_prefix}/"):
+        path = url_for("pages.queue")
     return redirect(f"{path}?{came_from.query}" if came_from.query else path, 303)

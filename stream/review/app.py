@@ -11,10 +11,15 @@ from flask.typing import ResponseReturnValue
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 from werkzeug.exceptions import HTTPException
 
+from adwatch.models.places.towns import load_towns
 from adwatch.schemas.errors import AdwatchError, describe_bug
 from adwatch.stream.review import wording
 from adwatch.stream.review.access import Sessions, access
 from adwatch.stream.review.actions import actions
+from adwatch.stream.review.given import here
+from adwatch.stream.review.handover import report_templates
+from adwatch.stream.review.outlines import load_rings
+from adwatch.stream.review.overtaken import as_opened
 from adwatch.stream.review.pages import pages
 from adwatch.stream.review.searching import searching
 from adwatch.stream.review.site import Settings, Site
@@ -45,12 +50,13 @@ def create_app(settings: Settings) -> Flask:
     )
     app.session_interface = Sessions()
     app.extensions["adwatch"] = Site(settings)
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters.update(wording.FILTERS)
-    app.jinja_env.globals.update(wording.GLOBALS)
+    wording.add_wording(app.jinja_env)
+    app.jinja_env.globals.update(here=here, as_opened=as_opened)
     for blueprint in (access, pages, searching, actions):
         app.register_blueprint(blueprint)
-    # Compiled now, so that no first visit pays for it.
+    # Compiled and loaded now, so that no first visit pays for it.
+    for load in (report_templates, load_rings, load_towns):
+        load()
     for template in app.jinja_env.list_templates(["html"]):
         app.jinja_env.get_template(template)
 

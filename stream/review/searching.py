@@ -1,5 +1,6 @@
-"""The search page. A query comes by POST and is not kept, so it is in no address, history or log."""
+"""The search page. A query comes by POST and stays in memory, so it is in no address, history, log or file."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -10,19 +11,23 @@ from adwatch.schemas.ad import MAX_CHARACTERS
 from adwatch.stream.clusters.cluster import Cluster
 from adwatch.stream.clusters.reading import Clusters
 from adwatch.stream.desk.results import by_cluster
-from adwatch.stream.desk.search import Hits, Search, by_token
-from adwatch.stream.review.given import Paging, given
+from adwatch.stream.desk.search import Hits, Search
+from adwatch.stream.desk.tokens import contact_label
+from adwatch.stream.review.given import page_of, posted
 from adwatch.stream.review.site import Found, site
 from adwatch.stream.store.records import StoredAd, Text
 from adwatch.stream.store.store import Store
 
 MOST_ADS = 5000
 PAGE_CLUSTERS = 15
+# A page shows about so many ads, and of each cluster at least so many. The cluster's own page has the rest.
+PAGE_ADS = 30
+FEWEST_SAMPLES = 4
 
 searching = Blueprint("searching", __name__)
 
 
-class Query(msgspec.Struct):
+class SearchForm(msgspec.Struct):
     """What was typed, or the token of a contact that was clicked."""
 
     query: str = ""
@@ -30,11 +35,10 @@ class Query(msgspec.Struct):
 
 
 class Result(NamedTuple):
-    """A cluster, the best of its ads that were found, and how many those are."""
+    """A cluster, the best of its ads that one way found, and how many those are."""
 
     cluster: Cluster
-    ad: StoredAd
-    text: Text
+    samples: list[tuple[StoredAd, Text]]
     ads: int
 
 
@@ -51,50 +55,54 @@ def form() -> ResponseReturnValue:
 
 @searching.post("/search")
 def search() -> ResponseReturnValue:
-    store, asked = site().store, given(Query)
+    store, asked = site().store, posted(SearchForm)
+    typed = asked.query.replace("\r\n", "\n").strip()
     if asked.token:
-        if not store.identifiers.get(asked.token):
+        if not (contacts := store.lists.starting_with([asked.token])):
             abort(404, "No ad has that contact any more.")
-        tokens, found = [asked.token], Found([by_token(store, asked.token, MOST_ADS)], [], True)
-    elif not 0 < len(asked.query.strip()) <= MAX_CHARACTERS:
+        typed = contact_label(contacts[0].type, contacts[0].token)
+    if not 0 < len(typed) <= MAX_CHARACTERS:
         flash(f"Type something to look for, of {MAX_CHARACTERS:,} characters at most.", "refused")
         return redirect(url_for(".form"), 303)
-    else:
-        search = Search(store, site().masker, asked.query, MOST_ADS)
-        tokens = search.tokens()
-        if (number := search.cluster()) is not None:
-            site().audit.record(g.analyst, "search", "cluster", tokens=tokens)
-            return redirect(url_for("pages.cluster", cluster_id=Clusters(store).get(number).id), 303)
-        hits = search.any_way()
-        # Words are kept only if ads have them, and ads hold no contact.
-        words = search.query.words if any(each.way in ("name", "words") for each in hits) else []
-        found = Found(hits, words, search.query.has_contact)
-    ways, ads = ",".join(each.way for each in found.hits), sum(len(each.ads) for each in found.hits)
-    site().audit.record(g.analyst, "search", ways or None, ads=ads, tokens=tokens)
+    search = Search(store, site().masker, typed, MOST_ADS)
+    if (number := search.cluster()) is not None:
+        site().audit.record(g.analyst, "search", "cluster", tokens=search.tokens())
+        return redirect(url_for("pages.cluster", cluster_id=Clusters(store).get(number).id), 303)
+    query = search.query
+    # Of the tokens that it might have, those that ads do have are the ones to name.
+    known = store.identifiers.sharing(one.token for one in query.identifiers)
+    contacts = [one for one in query.identifiers if one.token in known]
+    contacts += [one for one in query.contacts if all(other.type != one.type for other in contacts)][:1]
+    found = Found(typed, search.any_way(), contacts, query.terms, query.has_contact, query.is_pasted_ad)
+    ways = ",".join(each.way for each in found.hits)
+    site().audit.record(g.analyst, "search", ways or None, ads=len(found.ads), tokens=search.tokens())
     return redirect(url_for(".results", name=site().remember(found)), 303)
 
 
 @searching.get("/search/<name>")
 def results(name: str) -> ResponseReturnValue:
-    if (found := site().searches.get(name)) is None:
+    if (found := site().recall(name)) is None:
         flash("Those results are no longer kept. Search again.", "refused")
         return redirect(url_for(".form"))
-    store, page = site().store, given(Paging).page
+    store = site().store
     site().record_list_view("results")
     with store.snapshot():
-        sections = [_section(store, hits, page) for hits in found.hits]
-    more = any(section.clusters > page * PAGE_CLUSTERS for section in sections)
-    return render_template("search.html", found=found, sections=sections, page=page, more=more)
+        grouped = [list(by_cluster(store, hits.ads, ranked=bool(hits.likeness)).items()) for hits in found.hits]
+        longest = range(max(map(len, grouped), default=0))
+        rows, pager = page_of(lambda most, skipped: longest[skipped : skipped + most], PAGE_CLUSTERS)
+        sections = [
+            Section(hits, len(groups), _results(store, [groups[row] for row in rows if row < len(groups)]))
+            for hits, groups in zip(found.hits, grouped, strict=True)
+        ]
+        sharing = store.identifiers.sharing(one.token for one in found.contacts)
+    return render_template("search.html", name=name, found=found, sharing=sharing, sections=sections, **pager)
 
 
-def _section(store: Store, hits: Hits, page: int) -> Section:
-    groups = by_cluster(store, hits.ads, ranked=hits.way == "similar")
-    numbers = list(groups)[(page - 1) * PAGE_CLUSTERS : page * PAGE_CLUSTERS]
-    clusters = list(map(Clusters(store).get, numbers))
-    best = {ad.cluster: ad for ad in store.ads.by_number(groups[n][0] for n in numbers)}
-    texts = store.texts.get(ad.text for ad in best.values())
-    results = [
-        Result(cluster, best[number], texts[best[number].text], len(groups[number]))
-        for number, cluster in zip(numbers, clusters, strict=True)
+def _results(store: Store, groups: Sequence[tuple[int, list[int]]]) -> list[Result]:
+    most, clusters = max(PAGE_ADS // max(len(groups), 1), FEWEST_SAMPLES), Clusters(store)
+    ads = {ad.number: ad for ad in store.ads.by_number(ad for _, found in groups for ad in found[:most])}
+    texts = store.texts.get(ad.text for ad in ads.values())
+    return [
+        Result(clusters.get(number), [(ads[ad], texts[ads[ad].text]) for ad in found[:most]], len(found))
+        for number, found in groups
     ]
-    return Section(hits, len(groups), results)

@@ -4,14 +4,16 @@ import secrets
 import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from flask import current_app, g
+from flask import current_app, g, session
 
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import Masker
+from adwatch.schemas.enriched import Identifier
 from adwatch.stream.desk.search import Hits
+from adwatch.stream.desk.shared_contacts import placeholder_of
 from adwatch.stream.store.audit import AuditLog
 from adwatch.stream.store.store import Store
 
@@ -30,12 +32,25 @@ class Settings:
     user_header: str | None = None
 
 
-class Found(NamedTuple):
-    """The outcome of a search. `words` are those to highlight, and `contact` says that a contact was typed."""
+@dataclass(frozen=True)
+class Found:
+    """A search and its outcome. `contacts` and `words` are what it was read as."""
 
+    typed: str = field(repr=False)
     hits: list[Hits]
-    words: list[str]
-    contact: bool
+    contacts: list[Identifier]
+    words: list[str] = field(repr=False)
+    has_contact: bool
+    is_pasted_ad: bool
+
+    @cached_property
+    def ads(self) -> set[int]:
+        return {ad for each in self.hits for ad in each.ads}
+
+    def terms(self, *hits: Hits) -> list[str]:
+        """What to highlight in the ads that were found in these ways, or else in any."""
+        placeholders = [placeholder_of(one.type) for one in self.contacts]
+        return [term for each in hits or self.hits for term in (placeholders if each.way == "contact" else each.terms)]
 
 
 class Site:
@@ -43,8 +58,8 @@ class Site:
         self.settings = settings
         self.masker = Masker(settings.key, settings.region)
         self.audit = AuditLog(settings.state)
-        # In memory only, under a random name, so that Back and paging work with no query in the address.
-        self.searches: OrderedDict[str, Found] = OrderedDict()
+        # In memory only, by session and a random name, so that Back and paging work with no query in the address.
+        self._searches: OrderedDict[tuple[str, str], Found] = OrderedDict()
         self._list_views: dict[tuple[str, str], float] = {}
 
     @property
@@ -56,10 +71,17 @@ class Site:
 
     def remember(self, found: Found) -> str:
         name = secrets.token_urlsafe(12)
-        self.searches[name] = found
-        if len(self.searches) > REMEMBERED_SEARCHES:
-            self.searches.popitem(last=False)
+        self._searches[session["csrf"], name] = found
+        if len(self._searches) > REMEMBERED_SEARCHES:
+            self._searches.popitem(last=False)
         return name
+
+    def recall(self, name: str) -> Found | None:
+        return self._searches.get((session["csrf"], name))
+
+    def forget_searches(self) -> None:
+        for key in [key for key in list(self._searches) if key[0] == session["csrf"]]:
+            self._searches.pop(key, None)
 
     def record_list_view(self, page: str) -> None:
         now = time.time()

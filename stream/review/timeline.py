@@ -41,7 +41,7 @@ class Row(NamedTuple):
 
     place: int | None
     label: str
-    ads: int
+    posts: list[Post]
     lanes: list[Lane]
 
 
@@ -61,10 +61,7 @@ def draw_timeline(case: Case) -> Timeline:
     days = int((max(times) - start) // DAY_SECONDS) + 1
     span = days * DAY_SECONDS
     steps = {ad.number: int((time - start) / span * STEPS) for ad, time in zip(dated, times, strict=True)}
-    places = case.cluster.summary.places
-    colours = {
-        where: colour for colour, where in enumerate(sorted(places, key=lambda where: -places[where].ads)[:COLOURS])
-    }
+    colours = colours_of(case)
 
     shown = len(case.people) if len(case.people) <= SHOWN_PEOPLE + 1 else SHOWN_PEOPLE
     others, nameless = shown, shown + 1
@@ -74,7 +71,7 @@ def draw_timeline(case: Case) -> Timeline:
             held[place] += copies
     labels = {others: f"{len(case.people) - shown:,} more people", nameless: "No name given"}
     rows = [
-        Row(place if place < shown else None, labels.get(place, ""), len(ads), _lanes(ads, steps, colours))
+        Row(place if place < shown else None, labels.get(place, ""), ads, _lanes(ads, steps, colours))
         for place, ads in sorted(held.items())
     ]
     years = days > 365
@@ -82,6 +79,12 @@ def draw_timeline(case: Case) -> Timeline:
     # A tick near the end would have no room for its label.
     ticks = [(round(100 * day / days, 2), start + day * DAY_SECONDS) for day in range(0, days - apart // 2, apart)]
     return Timeline(rows, ticks, years, len(everything) - len(dated) if dated[0].posted_at is not None else len(dated))
+
+
+def colours_of(case: Case) -> dict[str, int]:
+    """For the places with most ads."""
+    places = case.cluster.summary.places
+    return {where: at for at, where in enumerate(sorted(places, key=lambda where: -places[where].ads)[:COLOURS])}
 
 
 def _lanes(ads: Sequence[Post], steps: dict[int, int], colours: dict[str, int]) -> list[Lane]:

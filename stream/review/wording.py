@@ -1,19 +1,22 @@
 """The words and small formats that templates use."""
 
 import calendar
+import re
 from collections.abc import Sequence
 
+from jinja2 import Environment
+
 from adwatch.schemas.alert import ClusterKind, Level
-from adwatch.schemas.enriched import IdentifierType
+from adwatch.schemas.enriched import PLACEHOLDER
 from adwatch.stream.briefs import LINK_KINDS
 from adwatch.stream.clusters.cluster import PLACE, Cluster, Standing
 from adwatch.stream.clusters.summary import Period
-from adwatch.stream.desk.case import time_of
+from adwatch.stream.desk.case import priority_of, time_of
 from adwatch.stream.desk.decisions import MAX_NOTE_CHARACTERS, stamp_of
 from adwatch.stream.desk.history import VERDICTS
 from adwatch.stream.desk.search import Way
-from adwatch.stream.desk.tokens import token_label
-from adwatch.stream.review.marking import mark
+from adwatch.stream.desk.tokens import CONTACTS, LABELS_EXPLAINED, token_label
+from adwatch.stream.review.marking import mark, sample
 from adwatch.stream.store.records import as_time
 
 LEVELS: dict[Level | None, str] = {"urgent": "Urgent", "lead": "Lead", "notice": "Notice", None: "No alert"}
@@ -27,14 +30,6 @@ KINDS: dict[ClusterKind, str] = {
     "spam": "Mass posting",
 }
 STATUSES = dict([("open", "To review"), *VERDICTS.items(), ("all", "All")])
-CONTACTS: dict[IdentifierType, str] = {
-    "phone": "Phone",
-    "email": "E-mail",
-    "url": "Link",
-    "handle": "Handle",
-    "image": "Image",
-    "account": "Account",
-}
 WAYS: dict[Way, str] = {
     "contact": "With this contact",
     "id": "With this id",
@@ -79,6 +74,11 @@ def clip(text: str, most: int, keep_end: bool = False) -> str:
     return f"…{text[1 - most :]}" if keep_end else f"{text[: most - 1]}…"
 
 
+def is_linkable(url: str) -> bool:
+    """Only a whole web address is. With a contact masked in it, it leads nowhere."""
+    return bool(re.fullmatch(r"https?://[^\s\x00-\x1f]+", url, re.IGNORECASE)) and not PLACEHOLDER.search(url)
+
+
 def who(cluster: Cluster, most: int = 4) -> str:
     names = [person.name.title() for person in cluster.people()]
     if unnamed := cluster.unnamed_people:
@@ -106,13 +106,28 @@ def news(standing: Standing, cluster: Cluster) -> list[str]:
     return changes
 
 
-FILTERS = {
+_FILTERS = {
     function.__name__: function
-    for function in (counted, sentence, day, minute, period, some, clip, who, time_of, token_label, stamp_of)
+    for function in (
+        counted,
+        sentence,
+        day,
+        minute,
+        period,
+        some,
+        clip,
+        who,
+        time_of,
+        token_label,
+        stamp_of,
+        priority_of,
+        is_linkable,
+    )
 }
-GLOBALS = {
+_GLOBALS = {
     "CONTACTS": CONTACTS,
     "KINDS": KINDS,
+    "LABELS_EXPLAINED": LABELS_EXPLAINED,
     "LEVELS": LEVELS,
     "LINK_KINDS": LINK_KINDS,
     "MAX_NOTE_CHARACTERS": MAX_NOTE_CHARACTERS,
@@ -120,5 +135,12 @@ GLOBALS = {
     "VERDICTS": VERDICTS,
     "WAYS": WAYS,
     "mark": mark,
+    "sample": sample,
     "news": news,
 }
+
+
+def add_wording(templates: Environment) -> None:
+    templates.trim_blocks = templates.lstrip_blocks = True
+    templates.filters.update(_FILTERS)
+    templates.globals.update(_GLOBALS)

@@ -20,6 +20,7 @@ FILE = "audit.sqlite"
 Action = Literal[
     "login",
     "login_refused",
+    "logout",
     "view",
     "search",
     "decide",
@@ -36,7 +37,8 @@ Action = Literal[
 _SCHEMA = """CREATE TABLE IF NOT EXISTS events (
     at REAL NOT NULL, who TEXT NOT NULL, action TEXT NOT NULL, what TEXT, cluster_id TEXT, decision INTEGER,
     ads INTEGER, tokens TEXT NOT NULL
-)"""
+);
+CREATE TABLE IF NOT EXISTS ended_sessions (digest TEXT PRIMARY KEY) WITHOUT ROWID"""
 
 
 class Event(msgspec.Struct):
@@ -80,6 +82,16 @@ class AuditLog:
                 self._db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         except sqlite3.Error as error:
             raise AdwatchError(f"the audit log can't be written: {error}") from error
+
+    def end_session(self, who: str, digest: str) -> None:
+        """A cookie is good wherever it is copied to, so the server keeps those that were signed out."""
+        with self._writing:
+            self._db.execute("INSERT OR IGNORE INTO ended_sessions VALUES (?)", (digest,))
+        self.record(who, "logout")
+
+    def has_ended(self, digest: str) -> bool:
+        with self._writing:
+            return bool(self._db.value("SELECT 1 FROM ended_sessions WHERE digest = ?", digest))
 
     def events(self, since: float = 0) -> Iterator[Event]:
         rows = self._db.execute("SELECT * FROM events WHERE at >= ? ORDER BY rowid", (since,))

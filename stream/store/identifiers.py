@@ -12,14 +12,13 @@ FIRST_AUDIT = 5
 
 
 class Hub(NamedTuple):
-    """`decision` is the one that restored it. `sample` is the latest text that came with it."""
+    """`decision` is the one that restored it."""
 
     token: str
     type: Joint
     ads: int
     posters: int | None
     decision: int | None
-    sample: str
 
 
 class Identifiers:
@@ -100,11 +99,6 @@ class Identifiers:
         query = """
             SELECT token, type, ads, posters, (
                 SELECT number FROM decisions WHERE kind = 'restore' AND subject = token
-            ), (
-                SELECT coalesce(nullif(texts.text, ''), title) FROM ads JOIN texts ON texts.number = ads.text
-                WHERE ads.number = (SELECT ad FROM carriers WHERE token = hub.token ORDER BY time DESC, ad DESC)
-            ) FROM (
-                SELECT * FROM identifiers WHERE status IN ('hub', 'restored') AND type != 'template'
-                ORDER BY ads DESC, token LIMIT ? OFFSET ?
-            ) hub"""
+            ) FROM identifiers WHERE status IN ('hub', 'restored') AND type != 'template'
+            ORDER BY ads DESC, token LIMIT ? OFFSET ?"""
         return list(map(Hub._make, self._db.execute(query, (most, skipped))))

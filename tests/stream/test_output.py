@@ -47,7 +47,7 @@ def written(cell):
 
 @pytest.mark.parametrize(
     ("cell", "safe"),
-    [("=1+1", "'=1+1"), ("@a", "'@a"), (" -a", "' -a"), ("a;+b", "a;'+b"), ("\ta", "'\ta"), ("a-b", "a-b"), (-3, "-3")],
+    [("=1+1", "'=1+1"), ("@a", "'@a"), (" -a", "' -a"), ("a;=b", "a;'=b"), ("\ta", "'\ta"), ("a-b", "a-b"), (-3, "-3")],
 )
 def test_no_cell_can_start_a_formula(cell, safe):
     assert written(cell) == safe
@@ -56,3 +56,16 @@ def test_no_cell_can_start_a_formula(cell, safe):
 @given(st.text("a=+-@;,' \t\n\"", min_size=1))
 def test_a_guarded_cell_reads_back(cell):
     assert unguarded(written(cell)) == cell
+
+
+@pytest.mark.parametrize(
+    "line", ["=a", "+SUM(A1)", "-SUM (A1)", "@SUM(1)", "-2+cmd|x", "+book!A1", "-" + "1+" * 300 + "f(1)"]
+)
+def test_no_formula_can_start_where_another_separator_would_start_a_cell(line):
+    assert written(f"a;{line}") == f"a;'{line}"
+    assert written(f"a\n{line}") == f"a\n'{line}"
+
+
+def test_a_list_in_a_cell_stays_as_it_is():
+    cell = "Rules:\n- no rush!\n- outcalls (hotels only)\n+ call [PHONE]; -20% on Monday"
+    assert written(cell) == cell
