@@ -21,10 +21,12 @@ from adwatch.stream.matching.shared import links_by
 from adwatch.stream.store.ads import Post
 from adwatch.stream.store.records import Shared, StoredAd, StoredLink, Text
 from adwatch.stream.store.store import Store
+from adwatch.stream.store.watches import StoredWatch
 
 FOCUS_COPIES = 20
 SHOWN_RELATED = 5
 SHOWN_PARTS = 12
+MARKED_ADS = 1000
 # So many of the latest texts that offer nobody are read for the names of the cluster's people.
 NAMELESS_TEXTS = 300
 
@@ -113,6 +115,19 @@ class Case:
     @cached_property
     def decisions(self) -> list[Described]:
         return decisions_on(self._clusters, self.cluster)
+
+    @cached_property
+    def watches(self) -> list[tuple[StoredWatch, StoredAd]]:
+        """Those that its ads have matched, each with the latest such ad, the latest first."""
+        latest = dict(sorted(self.cluster.summary.watches.items(), key=lambda hit: -hit[1])[:SHOWN_RELATED])
+        ads = {ad.number: ad for ad in self.store.ads.by_number(latest.values())}
+        watches = {watch.number: watch for watch in self.store.watches.get(latest)}
+        return [(watches[watch], ads[ad]) for watch, ad in latest.items()]
+
+    @cached_property
+    def watched(self) -> set[int]:
+        """The latest ads that have matched those."""
+        return {ad for watch, _ in self.watches for ad in self.store.watches.matched_by(watch.number, MARKED_ADS)}
 
     @cached_property
     def parted(self) -> list[Cluster]:

@@ -100,7 +100,7 @@ def as_graphml(case: Case) -> bytes:
 
     graph = networkx.Graph(description=f"{CAUTION} {LABELS_EXPLAINED}")
 
-    def add(kind: str, key: object, **fields: str | float | None) -> str:
+    def add(kind: str, key: object, /, **fields: str | float | None) -> str:
         known = {name: value for name, value in fields.items() if value is not None}
         plain = {name: _NOT_IN_XML.sub("", value) for name, value in known.items() if isinstance(value, str)}
         graph.add_node(node := f"{kind}-{key}", kind=kind, **known | plain)
@@ -114,11 +114,8 @@ def as_graphml(case: Case) -> bytes:
     }
     unknown_towns: dict[str, int] = {}
     for ad in _ads(case):
-        own = add(
-            *("ad", ad.version),
-            **{"label": ad.id, "url": ad.url, "source": ad.source, "posted_at": _written(ad.posted_at)},
-            **{"title": ad.title, "text": ad.text, "priority": ad.priority, "under_18": ad.under_18},
-        )
+        origin = {"label": ad.id, "url": ad.url, "source": ad.source, "posted_at": _written(ad.posted_at)}
+        own = add("ad", ad.version, title=ad.title, text=ad.text, priority=ad.priority, under_18=ad.under_18, **origin)
         graph.add_edges_from(((own, people[name]) for name in ad.people), kind="advertises")
         for contact in ad.contacts:
             graph.add_edge(own, add("contact", contact.token, label=contact.label, type=contact.type), kind="gives")

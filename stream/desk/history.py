@@ -10,6 +10,7 @@ from adwatch.stream.desk.tokens import token_label
 from adwatch.stream.store.records import Decision
 
 VERDICTS: dict[Verdict, str] = {"of_interest": "Of interest", "not_of_interest": "Not of interest", "spam": "Spam"}
+MUTED_WORDS = "Known business"
 PAGE_DECISIONS = 50
 
 
@@ -59,6 +60,8 @@ def _describe(clusters: Clusters, decision: Decision, cluster: Cluster | None) -
 def _words(decision: Decision, ids: Iterable[str]) -> str:
     subject, other = decision.subject or "", decision.other or ""
     match decision.kind:
+        case "verdict" if decision.mutes:
+            return MUTED_WORDS
         case "verdict":
             return next(words for verdict, words in VERDICTS.items() if verdict == subject)
         case "restore":

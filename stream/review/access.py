@@ -87,8 +87,7 @@ def login() -> ResponseReturnValue:
         return render_template("login.html", refused=True), 403
     wanted = session.pop("wanted", url_for("pages.queue"))
     # The link may be opened in a second tab, while the first has forms of this session.
-    if not _is_signed_in():
-        _sign_in()
+    _sign_in(session["csrf"] if _is_signed_in() else None)
     return redirect(wanted, 303)
 
 
@@ -109,9 +108,9 @@ def _session_digest() -> str:
     return site().settings.key.digest("session", session["csrf"])
 
 
-def _sign_in() -> None:
+def _sign_in(csrf: str | None = None) -> None:
     session.clear()
-    session["csrf"], session["analyst"] = secrets.token_urlsafe(24), g.analyst
+    session["csrf"], session["analyst"] = csrf or secrets.token_urlsafe(24), g.analyst
     # A proxy that sends the token itself leaves no Origin to go by, and says the scheme in a header.
     session["https"] = (request.origin or request.headers.get("X-Forwarded-Proto", "")).startswith("https")
     site().audit.record(g.analyst, "login")

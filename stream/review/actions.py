@@ -1,5 +1,6 @@
 """The forms by which an analyst decides. Each leads back to a page that says what was done, and offers to undo it."""
 
+from typing import Literal
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import msgspec
@@ -28,7 +29,7 @@ class OnCluster(msgspec.Struct, kw_only=True):
 
 
 class VerdictForm(OnCluster):
-    verdict: Verdict
+    verdict: Verdict | Literal["muted"]
     stamp: str
     cluster_id: str = ""
     note: str = ""
@@ -74,10 +75,16 @@ def verdict() -> ResponseReturnValue:
         number = store.clusters.resolve(form.cluster_id)
         ad = store.ads.numbers_in(number, 1)[0] if number else form.ad
     try:
-        decision = _analyst().give_verdict(ad, form.verdict, note, form.stamp)
+        if form.verdict == "muted":
+            decision, words = _analyst().mute(ad, note, form.stamp), "a known business"
+        else:
+            decision, words = (
+                _analyst().give_verdict(ad, form.verdict, note, form.stamp),
+                VERDICTS[form.verdict].lower(),
+            )
     except AdwatchError as error:
         return _not_saved(error, ad, note, form.opened)
-    _done(f"Marked as {VERDICTS[form.verdict].lower()}.{_on_masking(decision, note)}", decision)
+    _done(f"Marked as {words}.{_on_masking(decision, note)}", decision)
     cluster = Clusters(store).of_ad(ad)
     alerted = bool(cluster and cluster.level)
     return redirect(url_for("pages.queue" if alerted else "pages.lone") + _filters(alerted), 303)
@@ -154,7 +161,7 @@ def undo() -> ResponseReturnValue:
     return _back()
 
 
-@actions.errorhandler(Refused)
+@actions.app_errorhandler(Refused)
 def refused(error: Refused) -> ResponseReturnValue:
     flash(str(error), "refused")
     return _back()

@@ -23,6 +23,7 @@ from adwatch.stream.review.overtaken import as_opened
 from adwatch.stream.review.pages import pages
 from adwatch.stream.review.searching import searching
 from adwatch.stream.review.site import Settings, Site
+from adwatch.stream.review.watching import watching
 from adwatch.stream.store.database import DatabaseError, make_private_folder
 from adwatch.stream.store.store import Store
 from adwatch.stream.store.word_index import WordIndex
@@ -52,7 +53,7 @@ def create_app(settings: Settings) -> Flask:
     app.extensions["adwatch"] = Site(settings)
     wording.add_wording(app.jinja_env)
     app.jinja_env.globals.update(here=here, as_opened=as_opened)
-    for blueprint in (access, pages, searching, actions):
+    for blueprint in (access, pages, searching, watching, actions):
         app.register_blueprint(blueprint)
     # Compiled and loaded now, so that no first visit pays for it.
     for load in (report_templates, load_rings, load_towns):

@@ -11,9 +11,9 @@ from adwatch.stream.store.ads import Post
 
 
 def ads_in_order(case: Case, person: int | None = None, found: Collection[int] = ()) -> list[Post]:
-    """Each ad that a search `found`, then each other text by its first ad. Those that state an age under 18 come
+    """Each ad that a search `found`, or else a watch, then each other text by its first ad. Those that state an age under 18 come
     first, and then the latest by date."""
-    matches, others = [], []
+    found, matches, others = found or case.watched, [], []
     for text, copies in case.copies.items():
         if person is None or person in case.offered[text]:
             own = [[post] for post in copies if post.number in found] if found else []

@@ -12,7 +12,7 @@ from adwatch.schemas.enriched import PLACEHOLDER
 from adwatch.stream.store.records import Text
 
 # A sample has so many characters before its first match, and so many in all.
-LEAD_IN = 60
+LEAD_IN = 100
 SAMPLE = 260
 # As the search index cuts words: a flag, a run of letters and digits, or a single emoji or ideograph.
 _WORD = re.compile(r"[\U0001f1e6-\U0001f1ff]{2}|[^\W_\u3400-\u9fff]+|[^\x00-\x7f\s\ufe00-\ufe0f\u200b-\u200d’‘]")

@@ -16,7 +16,7 @@ LAYERS = ("countries", "subunits", "lakes")
 STEPS_PER_DEGREE = 100
 WIDTH, HEIGHT = 520, 320
 # Closer than this, the outlines would be too coarse to tell where one is.
-LEAST_DEGREES_HIGH = 7
+LEAST_DEGREES_HIGH = 5
 # The share of the view that the places may fill, which leaves room for their names.
 FILLED = 0.7
 # An outline has one point for each square of this many pixels.

@@ -14,6 +14,7 @@ class Opened(msgspec.Struct, array_like=True):
     level: Level | None
     people: list[str]
     minors: int
+    watched: int
     ads: int
     decisions: list[int]
 
@@ -21,7 +22,8 @@ class Opened(msgspec.Struct, array_like=True):
     def of(cls, case: Case) -> "Opened":
         cluster, people = case.cluster, [person.name for person in case.people]
         decisions = [one.number for one in case.decisions]
-        return cls(cluster.id, cluster.level, people, len(cluster.summary.minors), cluster.summary.ads, decisions)
+        summary = cluster.summary
+        return cls(cluster.id, cluster.level, people, len(summary.minors), summary.watched, summary.ads, decisions)
 
 
 def as_opened(case: Case) -> str:
@@ -49,6 +51,7 @@ def _changes_of_content(then: Opened, now: Opened) -> list[str]:
         f"It is now part of the cluster {now.id}": then.id and then.id != now.id,
         f"Its level went from {LEVELS[then.level].lower()} to {LEVELS[now.level].lower()}": then.level != now.level,
         "Another ad states an age under 18": now.minors > then.minors,
+        "A new ad matches a watch": now.watched > then.watched,
         f"New in it: {some(came, 5)}": came,
         f"No longer in it: {some(went, 5)}": went,
         f"It went from {then.ads:,} to {now.ads:,} ads": then.ads != now.ads,

@@ -1,5 +1,6 @@
 """The pages that only read: the queue, a cluster and its exports, hubs, and decisions."""
 
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 import msgspec
@@ -46,8 +47,9 @@ def queue() -> ResponseReturnValue:
     with store.snapshot():
         numbers, pager = page_of(lambda most, skipped: store.lists.alerted(filters, most, skipped), PAGE_ROWS)
         clusters, counts = list(map(Clusters(store).get, numbers)), store.lists.open_counts()
-    is_empty = not store.lists.has_ads()
-    return render_template("queue.html", clusters=clusters, counts=counts, filters=filters, is_empty=is_empty, **pager)
+        watches = {one.number: one for one in store.watches.get({n for one in clusters for n in one.summary.watches})}
+    lists = {"clusters": clusters, "counts": counts, "watches": watches}
+    return render_template("queue.html", filters=filters, is_empty=not store.lists.has_ads(), **lists, **pager)
 
 
 @pages.get("/lone")
@@ -140,6 +142,8 @@ def _filters() -> Filters:
     if filters.since and filters.until and filters.since > filters.until:
         tell("“From” was after “To”, so the two dates are taken the other way round.")
         filters = replace(filters, since=filters.until, until=filters.since)
+    if request.args.get("new"):
+        filters = replace(filters, new_since=datetime.now(UTC) - timedelta(days=1))
     if near := request.args.get("near", "").strip():
         filters = replace(filters, centre=find_place(near, site().settings.region))
         if filters.centre is None:

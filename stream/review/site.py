@@ -34,7 +34,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Found:
-    """A search and its outcome. `contacts` and `words` are what it was read as."""
+    """A search and its outcome. `contacts` and `words` are what it was read as. Or the matches of a watch."""
 
     typed: str = field(repr=False)
     hits: list[Hits]
@@ -42,6 +42,7 @@ class Found:
     words: list[str] = field(repr=False)
     has_contact: bool
     is_pasted_ad: bool
+    is_watch: bool = False
 
     @cached_property
     def ads(self) -> set[int]:

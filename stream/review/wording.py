@@ -9,13 +9,13 @@ from jinja2 import Environment
 from adwatch.schemas.alert import ClusterKind, Level
 from adwatch.schemas.enriched import PLACEHOLDER
 from adwatch.stream.briefs import LINK_KINDS
-from adwatch.stream.clusters.cluster import PLACE, Cluster, Standing
+from adwatch.stream.clusters.cluster import Cluster, Standing
 from adwatch.stream.clusters.summary import Period
 from adwatch.stream.desk.case import priority_of, time_of
 from adwatch.stream.desk.decisions import MAX_NOTE_CHARACTERS, stamp_of
-from adwatch.stream.desk.history import VERDICTS
+from adwatch.stream.desk.history import MUTED_WORDS, VERDICTS
 from adwatch.stream.desk.search import Way
-from adwatch.stream.desk.tokens import CONTACTS, LABELS_EXPLAINED, token_label
+from adwatch.stream.desk.tokens import CONTACTS, LABELS_EXPLAINED, contact_label, token_label
 from adwatch.stream.review.marking import mark, sample
 from adwatch.stream.store.records import as_time
 
@@ -29,7 +29,7 @@ KINDS: dict[ClusterKind, str] = {
     "single": "One person",
     "spam": "Mass posting",
 }
-STATUSES = dict([("open", "To review"), *VERDICTS.items(), ("all", "All")])
+STATUSES = dict([("open", "To review"), *VERDICTS.items(), ("muted", MUTED_WORDS), ("all", "All")])
 WAYS: dict[Way, str] = {
     "contact": "With this contact",
     "id": "With this id",
@@ -90,19 +90,24 @@ def who(cluster: Cluster, most: int = 4) -> str:
 
 def news(standing: Standing, cluster: Cluster) -> list[str]:
     """What has changed since a verdict."""
-    seen, summary, changes = standing.seen, cluster.summary, []
+    seen, new, changes = standing.seen, cluster.news(standing.seen), []
     if cluster.level != seen.level:
         changes.append(f"now {LEVELS[cluster.level].lower()}")
-    elif cluster.has_new_minor(seen):
+    elif new.minor:
         changes.append("another stated age under 18")
-    if people := [person.spellings[0].title() for person in cluster.new_people(seen, in_doubt_too=True)]:
-        changes.append(f"new {'person' if len(people) == 1 else 'people'}: {some(people, 3)}")
+    changes += ["a new ad matches a watch"] * bool(new.watches) + ["merged with another alerted cluster"] * new.merged
+    contacts = [contact_label(one.type, one.token) for one in new.contacts]
+    for one, several, items in (
+        ("person", "people", [name.title() for name in new.people]),
+        ("contact", "contacts", contacts),
+        ("city", "cities", [clip(city, 40) for city in new.places]),
+    ):
+        if items:
+            changes.append(f"new {one if len(items) == 1 else several}: {some(items, 2, '; ')}")
     if not changes and not standing.holds:
-        changes.append("merged with another alerted cluster" if cluster.has_taken_over(seen) else "more people")
-    if cities := [visited.name for where, visited in summary.places.items() if PLACE + where not in seen.facts]:
-        changes.append(f"new {'city' if len(cities) == 1 else 'cities'}: {some(cities, 2, '; ')}")
-    if summary.ads > seen.ads:
-        changes.append(counted(summary.ads - seen.ads, "more ad"))
+        changes.append("more people")
+    if cluster.summary.ads > seen.ads:
+        changes.append(counted(cluster.summary.ads - seen.ads, "more ad"))
     return changes
 
 

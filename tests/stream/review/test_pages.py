@@ -56,7 +56,7 @@ def test_bare_ads_and_odd_dates_are_shown(bench, visitor):
     assert "Not drawn, for want of a date: 1 ad" in visitor.get("/ads/2")
     assert "Earlier version" in visitor.get("/ads/5?focus=1")
     for number in (1, 2, 5):
-        assert visitor.post("/export", ad=number, format="report").status_code == 200
+        assert visitor.post("/export", ad=number, format="html").status_code == 200
 
 
 def test_a_former_id_leads_to_the_merged_cluster(bench, visitor):
@@ -68,16 +68,23 @@ def test_a_former_id_leads_to_the_merged_cluster(bench, visitor):
 
 
 @pytest.mark.parametrize(
-    ("path", "status"),
+    ("path", "status", "said"),
     [
-        *[(f"/?{field}", 400) for field in ("level=x", "since=soon", "page=0", "page=1e30", "status=x")],
-        *[(path, 404) for path in ("/clusters/none", "/ads/99", f"/ads/{10**30}")],
-        *[(path, 200) for path in ("/?page=9", "/?level=&city=%00", "/ads/1?person=99&ad=99&page=9", "/search/gone")],
+        *[(f"/?page={page}", 200, "no page number") for page in ("abc", "0", "1e30")],
+        *[(f"/?since={day}", 200, "“From” is no date") for day in ("soon", "20260-03-01")],
+        ("/?since=2026-03-09&until=2026-03-01", 200, "the other way round"),
+        ("/?level=x&status=x&centre=1", 200, "no such level"),
+        ("/?near=Quinceholm&km=-1", 200, "No town is known as “Quinceholm”"),
+        *[(path, 200, "Ivy, Mia, Zoe") for path in ("/?page=9", "/ads/1?person=99&ad=99&page=9&found=gone")],
+        ("/search/gone", 200, "no longer kept"),
+        *[(path, 404, "Back to the queue") for path in ("/clusters/none", "/ads/99", f"/ads/{10**30}")],
     ],
 )
-def test_a_bad_address_gets_a_clear_answer(bench, visitor, path, status):
+def test_a_bad_address_gets_a_plain_message_and_a_page_that_holds(bench, visitor, path, status, said):
     bench.link(*trio(), ad("lone"))
-    visitor.get(path.replace("/ads/1?", f"/clusters/{bench.cluster('a1').id}?"), status)
+    page = visitor.get(path.replace("/ads/1?", f"/clusters/{bench.cluster('a1').id}?"), status)
+    assert said in page
+    assert not path.startswith("/?") or "Ivy, Mia, Zoe" in page
 
 
 def test_a_huge_request_is_refused(visitor):
