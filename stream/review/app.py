@@ -1,16 +1,18 @@
 """Puts the analyst's page together, and serves it."""
 
+import io
 import logging
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import timedelta
 
-from flask import Flask, g, render_template
+from flask import Flask, Request, g, render_template, request
 from flask.typing import ResponseReturnValue
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 from werkzeug.exceptions import HTTPException
 
+from adwatch.models.photos.decoding import MAX_BYTES
 from adwatch.models.places.towns import load_towns
 from adwatch.schemas.errors import AdwatchError, describe_bug
 from adwatch.stream.review import wording
@@ -31,11 +33,19 @@ from adwatch.stream.upgrade import open_store
 
 log = logging.getLogger("adwatch")
 
-# Room for the longest pasted ad, and below the size at which waitress would spool a request, phone and all, to a file.
-MAX_REQUEST_BYTES = 400_000
+# Room for the longest pasted ad, and for a picture.
+MAX_FORM_BYTES = 400_000
+MAX_REQUEST_BYTES = MAX_FORM_BYTES + MAX_BYTES
 INDEX_SECONDS = 0.25
 RETRY_SECONDS = 30
 SESSION = timedelta(hours=12)
+
+
+class RequestInMemory(Request):
+    """Werkzeug would spool a large upload to a file."""
+
+    def _get_file_stream(self, *details: object, **named: object) -> io.BytesIO:
+        return io.BytesIO()
 
 
 def create_app(settings: Settings) -> Flask:
@@ -47,12 +57,18 @@ def create_app(settings: Settings) -> Flask:
         SESSION_COOKIE_NAME=f"adwatch_{settings.key.digest('review cookie', str(settings.state.resolve()))[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
         PERMANENT_SESSION_LIFETIME=SESSION,
-        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+        MAX_CONTENT_LENGTH=MAX_FORM_BYTES,
     )
-    app.session_interface = Sessions()
+    app.request_class, app.session_interface = RequestInMemory, Sessions()
     app.extensions["adwatch"] = Site(settings)
     wording.add_wording(app.jinja_env)
-    app.jinja_env.globals.update(here=here, as_opened=as_opened)
+    app.jinja_env.globals.update(here=here, as_opened=as_opened, MAX_PICTURE_BYTES=MAX_BYTES)
+
+    @app.before_request
+    def make_room_for_a_picture() -> None:
+        if request.endpoint == "searching.by_picture":
+            request.max_content_length = MAX_REQUEST_BYTES
+
     for blueprint in (access, pages, searching, watching, actions):
         app.register_blueprint(blueprint)
     # Compiled and loaded now, so that no first visit pays for it.
@@ -98,6 +114,8 @@ def serving(settings: Settings, host: str, port: int) -> Iterator[tuple[BaseWSGI
                 port=port,
                 ident="",
                 max_request_body_size=MAX_REQUEST_BYTES,
+                # Or waitress would spool a request, phone or picture and all, to a file.
+                inbuf_overflow=MAX_REQUEST_BYTES + 1,
                 # They may name the analyst and the scheme. Nothing else is read from them.
                 clear_untrusted_proxy_headers=False,
             )

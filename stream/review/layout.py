@@ -11,8 +11,8 @@ from adwatch.stream.store.ads import Post
 
 
 def ads_in_order(case: Case, person: int | None = None, found: Collection[int] = ()) -> list[Post]:
-    """Each ad that a search `found`, or else a watch, then each other text by its first ad. Those that state an age under 18 come
-    first, and then the latest by date."""
+    """Each ad that a search `found`, or else a watch, then each other text by its first ad. Of both, those that
+    state an age under 18 come first, and then the latest by date."""
     found, matches, others = found or case.watched, [], []
     for text, copies in case.copies.items():
         if person is None or person in case.offered[text]:

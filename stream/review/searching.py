@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
-from flask import Blueprint, abort, flash, g, redirect, render_template, url_for
+from flask import Blueprint, abort, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from adwatch.schemas.ad import MAX_CHARACTERS
+from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.clusters.cluster import Cluster
 from adwatch.stream.clusters.reading import Clusters
+from adwatch.stream.desk.picture_search import PictureSearch
 from adwatch.stream.desk.results import by_cluster
 from adwatch.stream.desk.search import Hits, Search
 from adwatch.stream.desk.tokens import contact_label
 from adwatch.stream.review.given import page_of, posted
 from adwatch.stream.review.site import Found, site
+from adwatch.stream.review.wording import sentence
 from adwatch.stream.store.records import StoredAd, Text
 from adwatch.stream.store.store import Store
 
@@ -73,7 +76,22 @@ def search() -> ResponseReturnValue:
     known = store.identifiers.sharing(one.token for one in query.identifiers)
     contacts = [one for one in query.identifiers if one.token in known]
     contacts += [one for one in query.contacts if all(other.type != one.type for other in contacts)][:1]
-    found = Found(typed, search.any_way(), contacts, query.terms, query.has_contact, query.is_pasted_ad)
+    return _show(Found(typed, search.any_way(), contacts, query.terms, query.has_contact, query.is_pasted_ad), search)
+
+
+@searching.post("/search-picture")
+def by_picture() -> ResponseReturnValue:
+    """The picture is hashed in memory, and is neither kept nor shown."""
+    store, picture = site().store, request.files["picture"].read()
+    try:
+        search = PictureSearch(store, site().settings.key, picture, MOST_ADS)
+    except AdwatchError as error:
+        flash(f"{sentence(str(error))}.", "refused")
+        return redirect(url_for(".form"), 303)
+    return _show(Found("", search.any_way(), store.lists.starting_with(search.tokens()), origin="picture"), search)
+
+
+def _show(found: Found, search: Search | PictureSearch) -> ResponseReturnValue:
     ways = ",".join(each.way for each in found.hits)
     site().audit.record(g.analyst, "search", ways or None, ads=len(found.ads), tokens=search.tokens())
     return redirect(url_for(".results", name=site().remember(found)), 303)

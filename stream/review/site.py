@@ -3,9 +3,11 @@
 import secrets
 import time
 from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from flask import current_app, g, session
 
@@ -34,15 +36,15 @@ class Settings:
 
 @dataclass(frozen=True)
 class Found:
-    """A search and its outcome. `contacts` and `words` are what it was read as. Or the matches of a watch."""
+    """A search and its outcome. `contacts` and `words` are what it was read as."""
 
     typed: str = field(repr=False)
     hits: list[Hits]
-    contacts: list[Identifier]
-    words: list[str] = field(repr=False)
-    has_contact: bool
-    is_pasted_ad: bool
-    is_watch: bool = False
+    contacts: Sequence[Identifier] = ()
+    words: Sequence[str] = field(default=(), repr=False)
+    has_contact: bool = False
+    is_pasted_ad: bool = False
+    origin: Literal["query", "picture", "watch"] = "query"
 
     @cached_property
     def ads(self) -> set[int]:

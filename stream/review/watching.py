@@ -68,7 +68,7 @@ def matches() -> ResponseReturnValue:
     terms = [] if watch.kind == "contact" else plain_words([watch.label])
     hits = Hits(_WAYS[watch.kind], ads[:MOST_ADS], len(ads) > MOST_ADS, terms=terms)
     site().audit.record(g.analyst, "search", "watch", ads=len(hits.ads))
-    found = Found(watch.label, [hits], [], [], has_contact=not terms, is_pasted_ad=False, is_watch=True)
+    found = Found(watch.label, [hits], origin="watch")
     return redirect(url_for("searching.results", name=site().remember(found)), 303)
 
 
@@ -76,6 +76,8 @@ def _add_searched(form: NewWatch) -> list[Watch]:
     """Of a pasted ad or tip, each contact is watched."""
     if (found := site().recall(form.search)) is None:
         raise Refused("Nothing is watched yet.")
+    if found.origin == "picture":
+        return [_watches().add_token(one.token, form.note) for one in found.contacts]
     if not found.is_pasted_ad:
         return [_watches().add(found.typed, note=form.note)]
     contacts = [span for span in find_contacts(found.typed, site().settings.region) if span.value]

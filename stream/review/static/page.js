@@ -157,6 +157,13 @@ async function keepFresh() {
   setTimeout(keepFresh, REFRESH_MILLISECONDS);
 }
 
+// The server would cut a larger upload short, before it could say why.
+
+document.querySelector("[data-most]")?.addEventListener("change", ({ target }) => {
+  const most = Number(target.dataset.most);
+  target.setCustomValidity(target.files[0]?.size > most ? `A picture may have ${Math.floor(most / 1e6)} MB at most.` : "");
+});
+
 // The map brings out the towns and moves of the person under the pointer.
 
 for (const traveller of all("[data-traveller]")) {
