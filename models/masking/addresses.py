@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from ahocorasick_rs import BytesAhoCorasick
-
 from adwatch.models.masking.coinages import SURE_NAME, is_rare
 from adwatch.models.masking.handles import account_in_link, follows_platform, hosts_accounts
 from adwatch.models.masking.mailboxes import HELP_MAILBOXES, MAIL_HOSTS, email_span, find_partial_addresses
 from adwatch.models.masking.reading import IDEOGRAPH
 from adwatch.models.masking.spans import Clue, Kind, Pattern, Span, passages, signs_in
-from adwatch.models.masking.vocabulary import COMMON_WORDS, Phrases, is_native, letters_of, listed, one_of, word_set
+from adwatch.models.masking.vocabulary import COMMON_WORDS, Clues, is_native, listed, one_of, word_set
 from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
 # Top-level domains, by how easily a missing space makes one: "street.No pets".
@@ -102,9 +100,10 @@ _GLUED = Pattern(
                      (?P=mark) (?=[a-z]) )"""
 )
 # Every address has one of these words or signs in it, or a full stop before its top-level domain.
-_WORD_CLUES = Phrases([*SURE_TOP_LEVELS, "mail", "proton", "www", "http", "https", "hxxp", "hxxps", "d0t", "d0tt"])
-_SPELLED_CLUES = listed("addresses.dot", "addresses.weak_dot", "addresses.at_sign")
-_INNER_CLUES = BytesAhoCorasick([clue.encode() for clue in {*MAIL_HOSTS, *_SPELLED_CLUES} if len(clue) > 2])
+_CLUES = Clues(
+    [*SURE_TOP_LEVELS, "mail", "proton", "www", "http", "https", "hxxp", "hxxps", "d0t", "d0tt"],
+    inside_words=MAIL_HOSTS | listed("addresses.dot", "addresses.weak_dot", "addresses.at_sign"),
+)
 _AFTER_FULL_STOP = re.compile(r"\.(?:[\])}>*]| (?<= \. )| (?=[a-z]{2}(?:[./,]|\s*\Z|\s*\n)))?([A-Za-z]{2,})(/?)")
 # A host in a script that reads as ideographs.
 _FOREIGN_HOST = rf"(?=[\w.-]{{0,80}}{IDEOGRAPH})[\w{IDEOGRAPH}-]++(?:\.[\w{IDEOGRAPH}-]++)++"
@@ -151,8 +150,7 @@ def find_addresses(text: str) -> list[Span]:
 
 
 def _clues(text: str) -> list[Clue]:
-    clues = _WORD_CLUES.find(text) + signs_in(text, "@")
-    clues += [(start, end) for _, start, end in _INNER_CLUES.find_matches_as_indexes(letters_of(text))]
+    clues = _CLUES.find(text) + signs_in(text, "@")
     for found in _AFTER_FULL_STOP.finditer(text):
         word = found[1].lower()
         if word in TOP_LEVELS and (found[2] or not found[1].istitle()):

@@ -28,6 +28,7 @@ from adwatch.models.masking.runs import find_runs
 from adwatch.models.masking.spans import Span
 from adwatch.models.masking.vocabulary import (
     COMMON_WORDS,
+    Clues,
     Phrases,
     languages_near,
     letters_of,
@@ -44,9 +45,9 @@ YOUNGEST_IN_YEARS = 10
 _OLDEST_BARE = 69
 # In a text's shape: one or two figures that are no part of a price, a time or a decimal. A height may follow a comma.
 _FIGURES = re.compile(r"0(?<![0$#].)(?<!0[.,:].)0?(?!0|[.:]0|,(?!0'|0[.,]?00)0)")
-_WORDS = Phrases(word for word, digits in NUMBER_WORDS.items() if len(digits) == 2 and "10" <= digits < "70")
-_UNITS = Phrases.of("numbers.units")
-_SAYS_MINOR = Phrases(listed("ages.is_minor", "ages.minor"))
+_WORDS = Clues(word for word, digits in NUMBER_WORDS.items() if len(digits) == 2 and "10" <= digits < "70")
+_UNITS = {unit.encode() for unit in listed("numbers.units")}
+_SAYS_MINOR = Clues(listed("ages.is_minor", "ages.minor"))
 # The words that may stand right after and right before an age, in any language.
 _AFTER = {letters_of(phrase).split()[0] for phrase in listed(*YEARS_KEYS, "ages.sexes")} | {b"f", b"m"}
 _AFTER_STEMS = tuple(phrase[:-1].encode() for phrase in listed(*YEARS_KEYS) if phrase.endswith("*"))
@@ -70,20 +71,21 @@ def find_ages(text: str) -> Iterator[Span]:
     for start, end, years in _numbers(text):
         before, after = letters[max(0, start - 15) : start + 1].split(), letters[end + 1 : end + 12].split()
         has_unit = bool(after) and (after[0] in _AFTER or after[0].startswith(_AFTER_STEMS))
-        is_bare = years >= YOUNGEST_BARE and before and _may_lead(before[-1], text, start)
-        if has_unit or (is_bare and _UNITS.starting(text, end, TIGHT) is None):
+        counts = bool(after) and after[0] in _UNITS and text[end : end + 2].strip(" -")[:1].isalpha()
+        if has_unit or (years >= YOUNGEST_BARE and before and not counts and _may_lead(before[-1], text, start, end)):
             yield from _spans(SmallNumber(text, start, end, years))
     for start, end in _SAYS_MINOR.find(text):
         yield from _says_minor(text, start, end)
 
 
-def _may_lead(word: bytes, text: str, start: int) -> bool:
+def _may_lead(word: bytes, text: str, start: int, end: int) -> bool:
     """Whether the word before a number may be a subject, a label or a name."""
     if word in _BEFORE or is_given_name(word.decode()):
         return True
     if text[max(0, start - 1 - len(word))].isupper() and text[start : start + 2] > str(ADULT):
         return True
-    return starts_clause(text, start) or word.decode() in _PERSONAL_WORDS or _HEIGHT.match(text, start + 2) is not None
+    set_off = starts_clause(text, start) and not NEXT_WORD.match(text, end)
+    return set_off or word.decode() in _PERSONAL_WORDS or _HEIGHT.match(text, end) is not None
 
 
 def _numbers(text: str) -> Iterator[tuple[int, int, int]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from adwatch.models.masking.coinages import SURE_NAME, is_coined, is_rare
 from adwatch.models.masking.handles import NAME, could_be_name
 from adwatch.models.masking.spans import Pattern, Span, signs_in
-from adwatch.models.masking.vocabulary import COMMON_WORDS, Phrases, any_of, listed, one_of, shape_of
+from adwatch.models.masking.vocabulary import COMMON_WORDS, Clues, Phrases, any_of, listed, one_of, shape_of
 from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
 # A name with another at sign in or after it is a word with signs for its letters: "@ctu@liz@r".
@@ -18,7 +18,7 @@ _ASKING = {
     *_SERVICES,
     *(request for request in listed("handles.requests") if len(request) > 4 and request not in COMMON_WORDS),
 }
-_LABEL_CLUES = Phrases(_LABELS | _ASKING)
+_LABEL_CLUES = Clues(_LABELS | _ASKING)
 _LABELLED = Pattern(rf"""
     \b(?: (?P<label>{any_of(_LABELS)})(?:\ {one_of("handles.links")}\b:?|\ ?[:=-])
         | {any_of(_ASKING)}\ ?: ) \ ?{NAME}""")
@@ -37,6 +37,7 @@ _EVERYWHERE = Pattern(rf"""
 _UNDERSCORED = Pattern(
     r"(?<![\w.$/\#=-]) (?-i: [a-z][a-z\d.]{1,30}+ (?:_{1,2}+[a-z\d]{1,30}+){1,4}+ _?+ ) (?![\w@=]|\.\w)"
 )
+_FIGURE_IN_WORD = re.compile("0(?<=aaa0)")
 _CASHTAG = Pattern(r"\$(?<![\w$]\$)(?P<name>[a-z][a-z\d_]{3,19})\b(?!\$)")
 _PAYMENT = Pattern(r"\b(?:cash\ ?(?:app|tag)|chime|deposits?|pay\w*|send|tips?|fees?)\b")
 _PLACE_FOLLOWS = Pattern(r"""
@@ -93,7 +94,7 @@ def _labelled(text: str) -> Iterator[Span]:
 
 def _sure_names(text: str) -> Iterator[Span]:
     """Handles with no known platform, which their form and a request mark: "add me velvetq22"."""
-    clues = signs_in(shape_of(text), "a0") + signs_in(text, "_")
+    clues = [found.span() for found in _FIGURE_IN_WORD.finditer(shape_of(text))] + signs_in(text, "_")
     if not clues:
         return
     for found in (*_ASKED.around(text, clues, 50, 10), *_EVERYWHERE.around(text, clues, 10, 30)):

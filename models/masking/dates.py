@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from adwatch.models.masking.spans import Pattern, Span
-from adwatch.models.masking.vocabulary import Phrases, any_of, listed, one_of
+from adwatch.models.masking.vocabulary import Clues, Phrases, any_of, listed, one_of
 
-_MONTHS = Phrases.of("dates.months", "dates.weak_months")
+_MONTHS = Clues(listed("dates.months", "dates.weak_months"))
 _ORDINAL, _OF = one_of("dates.ordinals"), one_of("dates.of")
 _WEAK = listed("dates.weak_months")
 # "May" and "mar" are months with a capital, an ordinal or a year. After a day, so is any but the English verb.
@@ -27,7 +27,7 @@ _TAILS = [re.compile(rf"{mark}(\d\d?)(?:{mark}(\d{{4}}|\d\d?))?(?![\d%]|{mark}\d
 _HEAD = re.compile(r"(?<![\w$£€/])(?<!\d\.)(?:(?<!\d-)|(?<=/\d-)|(?<=/\d\d-)|(?<=/\d{4}-))(\d{4}|\d\d?)\Z")
 _DATE_CUES = Phrases.of("dates.cues")
 _AFTER_CUE = re.compile(r"\W{1,2}(?:\d\d?/\d\d? ?(?:-|[a-z]{1,3}) ?)?")
-_ID_LABELS = Phrases.of("dates.post_ids")
+_ID_LABELS = Clues(listed("dates.post_ids"))
 _AFTER_LABEL = Pattern(r"""
     (?: [\ ,-]{0,2} (?:id|number|numero|n[or]\b\.?|n[°□]|ref) | ,(?=\ ?\#) )? \.? \s?\#?\s?[:=-]?\s?\#?\ ?
     (?P<id> (?:[a-z]{1,4}-?)?\d{5,}[a-z\d]*+(?:-(?:\d+|[a-z]\b))* | (?<=\#)\d{4}

@@ -5,7 +5,7 @@ import re
 from adwatch.models.masking.coinages import SURE_NAME, is_coined, is_rare
 from adwatch.models.masking.numbering import without_old_prefix
 from adwatch.models.masking.spans import Kind, Pattern, Span, signs_in
-from adwatch.models.masking.vocabulary import COMMON_WORDS, Phrases, any_of, one_of, word_set
+from adwatch.models.masking.vocabulary import COMMON_WORDS, Clues, Phrases, any_of, one_of, word_set
 from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
 _SPELLINGS = {
@@ -73,7 +73,7 @@ _INITIALS = ("s/c", "s.c", "i/g", "i.g", "t/g", "t.g")
 _SIGNED = ("sn@p", "sn@pchat", "$nap", "$napchat", "+v")
 # These are platforms only as written here.
 _CAPITALS = ("OF", "X", "LINE", "Line")
-_CLUES = Phrases([*PLATFORM_WORDS, *_TWO_WORDS, *_INITIALS, *_SIGNED, "line id", "lineid"])
+_CLUES = Clues([*PLATFORM_WORDS, *_TWO_WORDS, *_INITIALS, *_SIGNED, "line id", "lineid"])
 _NAMES = any_of([*PLATFORM_WORDS, *_TWO_WORDS, *(name.replace(" ", "-") for name in _TWO_WORDS), *_INITIALS, *_SIGNED])
 _PLATFORM = rf"""(?P<platform> (?:\b|(?=[$+]))(?: {_NAMES} | line(?=\ ?id\b) | (?-i:{any_of(_CAPITALS)})(?=:|\ ?@\w)
     | (?<=\bmy\ )(?-i:OF|X) ) (?:\b|(?=_\w)) | 👻 )"""

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
-
-from ahocorasick_rs import BytesAhoCorasick
+from itertools import combinations
 
 from adwatch.models.masking.mailboxes import MAIL_HOSTS
 from adwatch.models.masking.spans import Pattern
-from adwatch.models.masking.vocabulary import letters_of
+from adwatch.models.masking.vocabulary import Clues
 
 # Two spaces may stand between its words.
 _SPACED = re.compile(r"(?<![\w'])(?:[\w@./:-] {1,2}){3,}+(?:[\w](?![\w']))?")
 _INK = bytes(byte if byte == ord(" ") else ord("x") for byte in range(256))
-_HOSTS = BytesAhoCorasick([host.encode() for host in MAIL_HOSTS])
+_BROKEN_HOSTS = Clues(
+    " ".join(filter(None, (host[:one], host[one:other], host[other:])))
+    for host in MAIL_HOSTS
+    for one, other in combinations(range(len(host)), 2)
+)
 _BROKEN_HOST = Pattern(rf"\b(?:{'|'.join('[ ]?'.join(host) for host in sorted(MAIL_HOSTS))})\b")
 
 
@@ -26,10 +29,9 @@ def close_up(text: str) -> tuple[str, list[int]]:
 
 
 def _spaces(text: str) -> Iterator[int]:
-    has_host = _HOSTS.find_matches_as_indexes(letters_of(text).translate(None, b" "))
-    hosts = _BROKEN_HOST.re.finditer(text) if has_host else ()
+    hosts = _BROKEN_HOST.around(text, _BROKEN_HOSTS.find(text), 1, 1)
     ink = text.encode("ascii", "replace").translate(_INK)
-    spaced = _SPACED.finditer(text) if b" x x " in ink or b" x  x " in ink else ()
+    spaced = _SPACED.finditer(text) if b" x x " in ink or ("  " in text and b" x  x " in ink) else ()
     for stretch in (*spaced, *hosts):
         if sum(map(str.isalpha, stretch[0])) >= 3:
             spaces = re.finditer(r"(?<=\S) (?=\S)", stretch[0])

@@ -1,7 +1,7 @@
 """What a finder reports, and the patterns that finders are made of."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from re import Match
 from typing import Literal, NamedTuple
@@ -69,10 +69,10 @@ class Pattern:
         """Whether the pattern occurs in the `reach` characters before the position, where `\\Z` stands."""
         return self.re.search(text, max(0, position - reach), position) is not None
 
-    def around(self, text: str, clues: Iterable[Clue], before: int, after: int) -> Iterator[Match[str]]:
+    def around(self, text: str, clues: list[Clue], before: int, after: int) -> list[Match[str]]:
         """The matches that reach no further than this from a clue."""
-        for start, end in passages(text, clues, before, after):
-            yield from self.re.finditer(text, start, end)
+        stretches = passages(text, clues, before, after) if clues else ()
+        return [found for start, end in stretches for found in self.re.finditer(text, start, end)]
 
     def at(self, text: str, position: int) -> bool:
         return self.re.match(text, position) is not None

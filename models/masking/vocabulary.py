@@ -7,11 +7,13 @@ import re
 import string
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
+from typing import ClassVar
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from adwatch.models.languages import tables
 from adwatch.models.masking.reading import read
+from adwatch.models.masking.spans import Clue
 
 LANGUAGES = tables("masking.toml")
 _LETTERS = string.ascii_letters.encode()
@@ -73,12 +75,45 @@ def is_native(word: str, text: str, position: int) -> bool:
     return word.lower() in _COMMON[languages_near(text, position, word.lower())[0]]
 
 
+def _patterns(phrases: Iterable[str]) -> list[bytes]:
+    """The phrases as they stand in `letters_of` a text."""
+    spaced = {(letters_of.__wrapped__(phrase).strip(), phrase.endswith("*")) for phrase in phrases}
+    return [b" " + letters + b" " * (not is_stem) for letters, is_stem in spaced if letters]
+
+
+class Clues:
+    """The phrases that a finder starts from. One pass over a text finds those of all finders."""
+
+    _all: ClassVar[list[tuple[bytes, "Clues"]]] = []
+
+    def __init__(self, phrases: Iterable[str], inside_words: Iterable[str] = ()) -> None:
+        self._all.extend((pattern, self) for pattern in [*_patterns(phrases), *map(str.encode, inside_words)])
+        self._automaton.cache_clear()
+        self._search.cache_clear()
+
+    def find(self, text: str) -> list[Clue]:
+        """Where each phrase starts and ends. For one inside a word, that is within a character."""
+        return self._search(text).get(self) or []
+
+    @staticmethod
+    @cache
+    def _automaton() -> BytesAhoCorasick:
+        return BytesAhoCorasick([pattern for pattern, _ in Clues._all], implementation=Implementation.DFA)
+
+    @staticmethod
+    @lru_cache(2)
+    def _search(text: str) -> dict["Clues", list[Clue]]:
+        found: dict[Clues, list[Clue]] = {}
+        for index, start, end in Clues._automaton().find_matches_as_indexes(letters_of(text), True):
+            found.setdefault(Clues._all[index][1], []).append((start, end - 2))
+        return found
+
+
 class Phrases:
     """Finds any of many phrases at once, as whole words and whatever their case. Only their letters count."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
-        spaced = {(letters_of.__wrapped__(phrase).strip(), phrase.endswith("*")) for phrase in phrases}
-        self._patterns = [b" " + letters + b" " * (not is_stem) for letters, is_stem in spaced if letters]
+        self._patterns = _patterns(phrases)
 
     @classmethod
     def of(cls, *names: str) -> "Phrases":
