@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from adwatch.models.names.tagger import Names
+from adwatch.models.risk.origins import Unread
 from adwatch.models.risk.phrases import Phrases
-from adwatch.models.risk.reader import Flags
 from adwatch.models.risk.terms import Terms
 from adwatch.models.words import Positions, Words
 from adwatch.schemas.enriched import MaskedText, Place
@@ -20,11 +20,14 @@ Places = Sequence[Place | None] | None
 FindNames = Callable[[Words, Places], list[Names]]
 
 # A longer ad is read again only if it may have two names: listings are long, and most of them state some origin.
-SHORT_AD = 70
+# The count leaves out origins and joining words, so that they cannot tip it.
+SHORT_AD = 50
 
 _CUT = "\uffff"
 # Three joining words fit in this many characters.
 _BEFORE_REACH = 24
+# Masking takes this for an age after some origins and not after others.
+_AGE_AFTER = re.compile(rf"({_CUT}[ ,]{{1,2}})(?:1[89]|[2-6]\d)\b")
 
 
 class People:
@@ -40,12 +43,12 @@ class People:
         self._before = re.compile(rf"(?:\b(?:{before}) ){{1,3}}\Z", re.I)
 
     def without_origins(
-        self, terms: Terms, origin: Flags, names: Sequence[Names], places: Places = None
+        self, terms: Terms, unread: Unread, names: Sequence[Names], places: Places = None
     ) -> list[Names]:
         found = list(names)
-        doubtful = np.diff(terms.words.offsets) <= SHORT_AD
+        doubtful = np.bincount(terms.owners[~unread.skipped], minlength=len(names)) <= SHORT_AD
         doubtful |= np.array([max(len(named.chances), len(named.advertised)) > 1 for named in names], bool)
-        at = np.flatnonzero(origin)
+        at = np.flatnonzero(unread.origin)
         at = at[doubtful.take(terms.owners.take(at))]
         if len(at):
             marked = _mark_cuts(terms, at)
@@ -55,7 +58,7 @@ class People:
         return found
 
     def _cut(self, marked: str) -> MaskedText:
-        *parts, last = self._statement.split(marked)
+        *parts, last = self._statement.split(_AGE_AFTER.sub(r"\1[AGE]", marked))
         befores = (self._before.search(part, max(len(part) - _BEFORE_REACH, 0)) for part in parts)
         kept = (part[: before.start()] if before else part for part, before in zip(parts, befores, strict=True))
         return MaskedText("".join(kept) + last)

@@ -71,7 +71,7 @@ class RiskScorer:
         self, masked: Sequence[Scored], words: Words, names: Sequence[Names], places: Places = None
     ) -> list[Priority]:
         reading = self.reader.read(words)
-        people = self.people.without_origins(reading.terms, reading.unread.origin, names, places)
+        people = self.people.without_origins(reading.terms, reading.unread, names, places)
         several = [len(found.advertised) > 1 for found in people]
         reading.add(several, [ad.disguised_phone for ad in masked])
         quoter = Quoter(reading, self._is_stop_word)

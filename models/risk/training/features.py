@@ -111,7 +111,7 @@ class _Survey:
         self.lower_case.update(compress(spellings, (first.take(at) == LOWER).tolist()))
 
         names = self.find_names(terms.words, None)
-        again = self.people.without_origins(terms, unread.origin, names)
+        again = self.people.without_origins(terms, unread, names)
         self.several += [len(found.advertised) > 1 for found in again]
         for named in split_phrases([" ".join(found.mentions) for found in names if found.mentions]):
             self.ads_naming.update(set(named))

@@ -188,7 +188,7 @@ def test_no_listed_origin_moves_the_score_or_has_a_weight(prioritise, shipped):
 
 
 def test_names_are_found_again_without_the_origin(shipped):
-    reading = shipped.reader.read(Words(["Mia and Latina Rose, from the Philippines."]))
+    reading = shipped.reader.read(Words(["Mia and Latina Rose, from the Philippines. Azn 29"]))
     asked = []
 
     def find(words, places):
@@ -196,9 +196,9 @@ def test_names_are_found_again_without_the_origin(shipped):
         return [Names([], ["mia"])]
 
     people = People(read_phrases(), find)
-    [found] = people.without_origins(reading.terms, reading.unread.origin, [Names(["Mia"], ["mia", "latina"])])
+    [found] = people.without_origins(reading.terms, reading.unread, [Names(["Mia"], ["mia", "latina"])])
     assert found.advertised == ["mia"]
-    assert asked == ["Mia and Rose, ."]
+    assert asked == ["Mia and Rose, . [AGE]"]
 
 
 def test_the_shipped_model_ranks_ads_that_it_never_saw_and_explains_every_high_score(prioritise, held_out):
