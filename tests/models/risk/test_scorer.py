@@ -198,7 +198,7 @@ def test_names_are_found_again_without_the_origin(shipped):
     people = People(read_phrases(), find)
     [found] = people.without_origins(reading.terms, reading.unread, [Names(["Mia"], ["mia", "latina"])])
     assert found.advertised == ["mia"]
-    assert asked == ["Mia and Rose, . [AGE]"]
+    assert asked == ["Mia and Rose, [AGE]"]
 
 
 def test_the_shipped_model_ranks_ads_that_it_never_saw_and_explains_every_high_score(prioritise, held_out):
