@@ -111,8 +111,8 @@ class Stretch:
 
     def is_labelled(self) -> bool:
         """Whether a label such as "ISBN" stands before the stretch, or before groups that hyphens join to it."""
-        joined = set(self.run.gaps[: self.first]) == {"-"}
-        return signs.is_labelled(self.text, self.run.pieces[0].start if joined and self.first < 4 else self.start)
+        joined = self.first < 4 and set(self.run.gaps[: self.first]) == {"-"}
+        return signs.is_labelled(self.text, self.run.pieces[0].start if joined else self.start)
 
     def is_price(self) -> bool:
         if not self.start or self.text[self.start - 1] not in signs.CURRENCY:
