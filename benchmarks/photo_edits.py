@@ -47,6 +47,14 @@ def _caption(picture: Image.Image, rng: Random) -> Image.Image:
     return picture
 
 
+def _banner(picture: Image.Image, rng: Random) -> Image.Image:
+    width, height = picture.size
+    taller = ImageOps.expand(picture, (0, 0, 0, added := int(height * rng.uniform(0.08, 0.2))), "black")
+    font = ImageFont.load_default(width // 13)
+    ImageDraw.Draw(taller).text((width / 2, height + added / 2), "New in town 555-0142", "white", font, "mm")
+    return taller
+
+
 def _sticker(picture: Image.Image, rng: Random) -> Image.Image:
     width, height = (picture := picture.copy()).size
     centre = width * rng.uniform(0.2, 0.8), height * rng.uniform(0.2, 0.8)
@@ -88,6 +96,7 @@ EDITS: dict[str, Edit] = {
     "mirrored": lambda picture, rng: ImageOps.mirror(picture),
     "borders": _border,
     "caption": _caption,
+    "banner added below": _banner,
     "sticker": _sticker,
     "brightened": lambda picture, rng: ImageEnhance.Brightness(picture).enhance(rng.uniform(1.2, 1.5)),
     "watermarked": lambda picture, rng: watermark(picture),

@@ -10,7 +10,7 @@ from adwatch.schemas.row import Row
 
 MAX_CHARACTERS = 20_000
 MAX_RECORD_BYTES = 256 * 1024
-# The hashes of so many files take half of a record's bytes.
+# The hashes of so many files take over half of a record's bytes.
 MAX_PICTURES = 36
 # An entry of `images` that starts like this is an address, and any other is a file.
 PICTURE_ADDRESS = re.compile(r"(?:[a-z][a-z\d]+:)?//|(?=www\.[^/]+/)", re.IGNORECASE)

@@ -50,7 +50,7 @@ class Alert(msgspec.Struct, Row, kw_only=True):
     """A material change in a cluster. `level` is null when an alert is withdrawn altogether.
 
     `merged_from` lists the ids of earlier alerts' clusters that this one has taken over. `confidence` is the chance
-    that one vendor advertises as many people as the level says. `unnamed_people` are told apart by their stated ages.
+    that one vendor advertises as many people as the level says. `unnamed_people` are told apart by age or pictures.
     `watches` are those that its ads have matched, the latest match first.
     """
 

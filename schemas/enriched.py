@@ -21,11 +21,14 @@ class Identifier(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     A `public` one is one that strangers may share: a link to a whole site, or a contact that the text presents as a
     site's help line or support address. Messages call it `front_page`.
+
+    An image `by_address` is a picture that is known by its address alone.
     """
 
     type: IdentifierType
     token: str
     public: bool = msgspec.field(default=False, name="front_page")
+    by_address: bool = False
 
 
 class Photo(msgspec.Struct, frozen=True, gc=False):

@@ -23,10 +23,11 @@ _FEWEST_BITS = 0.25
 def mask_pictures(key: Key, ad: Ad) -> tuple[list[Identifier], list[Photo]]:
     """A token for each address and each hashed file, and every hash that matches when near."""
     photos = [keyed_photo(key, "views", hashes, position) for position, hashes in _hashed_files(ad)]
-    tokens = [*(photo.token for photo in photos), *(key.digest("image address", one) for one in _addresses(ad))]
+    identifiers = [Identifier("image", photo.token) for photo in photos]
+    identifiers += (Identifier("image", key.digest("image address", one), by_address=True) for one in _addresses(ad))
     if ad.hash_kind:
         photos += (keyed_photo(key, ad.hash_kind, hash, position) for position, hash in _supplied(ad, ad.hash_kind))
-    return [Identifier("image", token) for token in dict.fromkeys(tokens)], photos
+    return list(dict.fromkeys(identifiers)), photos
 
 
 def keyed_photo(key: Key, kind: HashKind, hashes: bytes, position: int) -> Photo:

@@ -102,7 +102,10 @@ def _spectra(field: Floats, bases: Floats) -> Floats:
 def _views() -> list[tuple[Stretch, Stretch]]:
     """For each crop, where the cropped copy's first view lies in the whole picture, and the other way round."""
     tenths = [[(start, 0.9 + start) for start in np.linspace(0, 0.1, steps)] for steps in (3, 4)]
-    crops = [*product(tenths[0], [(0, 1)]), *product([(0, 1)], tenths[0]), *product(tenths[1], tenths[1])]
+    one_way = [*tenths[0], (0.1, 0.9)]
+    # A banner that is added above or below takes about a sixth.
+    crops = [*product([*one_way, (0, 0.835), (0.165, 1)], [(0, 1)]), *product([(0, 1)], one_way)]
+    crops += product(tenths[1], tenths[1])
     crops += [((cut, 1 - cut),) * 2 for cut in (0.025, 0.05, 0.075, 0.1)]
 
     def in_whole(start: float, end: float) -> Stretch:

@@ -9,7 +9,7 @@ import msgspec
 
 from adwatch.models.links.judge import Judge, chance_by, log_odds
 from adwatch.models.names.aliases import group_aliases
-from adwatch.stream.clusters.summary import UNNAMED, NameUse, Summary
+from adwatch.stream.clusters.summary import ALBUM, UNNAMED, NameUse, Summary
 from adwatch.stream.forest import Forest
 
 # From this chance up, a name is listed as a person. Below it, it is shown as in doubt.
@@ -21,6 +21,12 @@ REPEATED = 0.5
 STEADY_TEXTS = 40
 # Set by judgement: an age that no named person has, in an ad with no name. Posters also round and change their age.
 UNNAMED_CHANCE = 0.6
+# Also by judgement. One person has many photos, so it takes this many sets with no picture in common to suggest
+# several people, and each is then barely likely.
+FEWEST_ALBUMS = 3
+ALBUM_CHANCE = 0.5
+# No more are counted, so that pictures alone give a notice and never a lead.
+MOST_ALBUMS = 5
 # Nobody works under more names than this.
 MOST_WORKING_NAMES = 5
 # The chance of three people is told well enough by the likeliest so many.
@@ -64,6 +70,7 @@ def count_people(summary: Summary, corrections: Corrections, judge: Judge) -> He
     if 1 < len(people) <= MOST_WORKING_NAMES:
         people = _fold_working_names(people, summary, corrections.hubs, judge)
     people += _unnamed_people(people, summary)
+    people = people or _people_by_albums(summary, corrections.hubs)
     if len(people) < 2:
         return Headcount(people)
     of_two, of_three = (
@@ -146,7 +153,7 @@ def _days(uses: Iterable[NameUse]) -> list[float]:
 
 def _unnamed_people(named: Sequence[Counted], summary: Summary) -> list[Counted]:
     """One for each age that is stated with no name, less those that may be a named person's."""
-    unnamed = sorted(name for name in summary.names if name.startswith(UNNAMED))
+    unnamed = sorted(name for name in summary.names if name.startswith(UNNAMED) and not name.startswith(ALBUM))
     if not unnamed:
         return []
     ages = [{age for name in person.spellings for age in summary.names[name].ages} for person in named]
@@ -154,6 +161,21 @@ def _unnamed_people(named: Sequence[Counted], summary: Summary) -> list[Counted]
     ageless = sum(not own and person.chance >= LIKELY / 2 for own, person in zip(ages, named, strict=True))
     unnamed = sorted(set(unnamed) - known, key=lambda name: summary.names[name].first_ad)
     return [Counted([name], UNNAMED_CHANCE, tagged=False) for name in unnamed[ageless:]]
+
+
+def _people_by_albums(summary: Summary, hubs: set[str]) -> list[Counted]:
+    """One for each set of pictures that shares none with another, where ads state neither name nor age."""
+    albums = {
+        name: own for name, use in summary.names.items() if name.startswith(ALBUM) and (own := {*use.photos} - hubs)
+    }
+    forest, apart = Forest[str](), dict[str, list[str]]()
+    for name, photos in albums.items():
+        for photo in photos:
+            forest.join(name, photo)
+    for name in sorted(albums, key=lambda name: summary.names[name].first_ad):
+        apart.setdefault(forest.root(name), []).append(name)
+    people = [Counted(names, ALBUM_CHANCE, tagged=False) for names in apart.values()]
+    return people[:MOST_ALBUMS] if len(people) >= FEWEST_ALBUMS else []
 
 
 def signs_of_count(people: Sequence[Counted], summary: Summary) -> tuple[Signs | None, Signs | None]:

@@ -27,6 +27,11 @@ KEPT_HALF_DAYS = 28
 
 # An ad with no name stands in the summary by each age that it states, after this mark, or else as NOBODY.
 UNNAMED = "#"
+# With no age either, an ad of high priority and several pictures stands by the start of its least picture's token. Two
+# characters of it bound their number. Sellers of goods also have other pictures in each ad, but a low priority.
+ALBUM = UNNAMED + "album "
+ALBUM_PRIORITY = 0.5
+ALBUM_PICTURES = 2
 NOBODY = ""
 
 
@@ -153,7 +158,7 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
             summary.minors[minor_in(ad)] = number
         chances = chances_in(ad)
         day = ad.time // DAY_SECONDS or None
-        photos = sorted(one.token for one in findings.identifiers if one.type == "image")[:KEPT_OF_A_NAME]
+        photos = (_pictures_in(ad) or _pictures_in(ad, by_address=True))[:KEPT_OF_A_NAME]
         alone = len(findings.advertised or chances) == 1
         for name, chance in chances.items():
             own = (sorted(findings.ages)[:KEPT_OF_A_NAME], photos) if alone else ([], [])
@@ -273,9 +278,18 @@ def with_added_names(ad: StoredAd, decisions: Iterable[Decision]) -> StoredAd:
 
 def chances_in(ad: StoredAd) -> dict[str, float]:
     findings = ad.findings
-    if findings.advertised or not findings.ages:
+    if findings.advertised:
         return findings.name_chances
-    return findings.name_chances | {UNNAMED + age: 1.0 for age in findings.ages}
+    if findings.ages:
+        return findings.name_chances | {UNNAMED + age: 1.0 for age in findings.ages}
+    if ad.priority >= ALBUM_PRIORITY and not findings.name_chances and len(own := _pictures_in(ad)) >= ALBUM_PICTURES:
+        return {ALBUM + own[0][:2]: 1.0}
+    return findings.name_chances
+
+
+def _pictures_in(ad: StoredAd, by_address: bool = False) -> list[str]:
+    """Addresses say less: a site gives a picture a new one each time that it is uploaded."""
+    return sorted(one.token for one in ad.findings.identifiers if one.type == "image" and one.by_address == by_address)
 
 
 def minor_in(ad: StoredAd) -> str:

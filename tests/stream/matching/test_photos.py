@@ -16,7 +16,7 @@ from adwatch.stream.records.reader import as_record, parse_ad
 from benchmarks.photo_edits import EDITS, as_jpeg
 from tests.models.photos.scenes import scene, tile
 from tests.stream.clusters.test_reconcile import check_references, rebuilt, shown
-from tests.stream.desk.bench import MASKER, ONE, ad, files_holding
+from tests.stream.desk.bench import MASKER, ONE, TWO, ad, files_holding
 
 COPIES = ["halved", "mirrored", "borders", "caption", "a tenth off one side", "brightened", "sticker"]
 
@@ -81,6 +81,29 @@ def test_copies_under_several_names_are_one_person(bench, showing):
     for day, (name, edit) in enumerate([("Mia", "halved"), ("Zoe", "mirrored"), ("Ivy", "caption")]):
         bench.link(showing(f"a{day}", f"0 {edit}", f"1 {edit}", names=name, phone=ONE, day=day))
     assert len(bench.cluster("a0").counted) == 1
+
+
+@pytest.mark.parametrize(
+    ("albums", "priority", "level"),
+    [
+        ([(0, 2), (1, 3), (4, 5)], 0.7, "notice"),
+        ([(0, 2), (1, 3), (4, 5)], 0.1, None),
+        ([(0, 2), (1, 3), (4, "0 mirrored")], 0.7, None),
+        ([(0,), (1,), (2,), (3,)], 0.7, None),
+    ],
+)
+def test_wholly_different_sets_of_pictures_on_one_phone_suggest_several_people(bench, showing, albums, priority, level):
+    bench.link(*(showing(f"a{at}", *album, phone=ONE, priority=priority) for at, album in enumerate(albums)))
+    assert bench.cluster("a0").level == level
+    assert shown(bench.store) == rebuilt(bench.store)
+
+
+def test_pictures_alone_make_no_lead_and_addresses_no_notice(bench):
+    for at in range(40):
+        addresses = tuple(f"https://cdn.example/{at}/{one}.jpg" for one in "ab")
+        bench.link(ad(f"a{at}", phone=ONE, priority=0.7, image_hashes=(f"a{at}", f"b{at}")))
+        bench.link(ad(f"b{at}", phone=TWO, priority=0.7, images=addresses))
+    assert (bench.cluster("a0").level, bench.cluster("b0").level) == ("notice", None)
 
 
 def test_a_stock_photo_that_strangers_edit_links_nobody(bench, showing, language):
