@@ -48,8 +48,11 @@ def test_signing_out_or_a_new_token_ends_a_session(bench):
         restarted = Visitor(bench, sign_in=False, token=token).client
         restarted.set_cookie(name, visitor.client.get_cookie(name).value)
         assert restarted.get("/").status_code == status
+    copied = visitor.client.get_cookie(name).value
     visitor.post("/logout")
-    assert visitor.client.get("/").status_code == 302
+    for client in (visitor.client, Visitor(bench, sign_in=False).client):
+        client.set_cookie(name, copied)
+        assert client.get("/").status_code == 302
 
 
 @pytest.mark.parametrize(

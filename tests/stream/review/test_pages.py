@@ -10,13 +10,17 @@ from hypothesis import strategies as st
 from adwatch.stream.desk.decisions import stamp_of
 from adwatch.stream.review.marking import mark
 from adwatch.stream.store.records import Text
-from tests.stream.desk.bench import ONE, TEMPLATE, TWO, ad, trio
-from tests.stream.review.visitor import Visitor
+from tests.stream.desk.bench import ONE, TEMPLATE, THREE, TWO, ad, trio
+from tests.stream.review.visitor import TOKEN, Visitor
 
 
 @pytest.fixture
 def visitor(bench):
     return Visitor(bench)
+
+
+def listed(page):
+    return re.findall(r'data-ad="(\w+)"', page.partition('id="ads"')[2])
 
 
 def test_the_cluster_page_highlights_names_and_passages_and_folds_reposts(bench, visitor):
@@ -107,6 +111,106 @@ def test_a_verdict_on_a_page_that_is_out_of_date_says_so(bench, visitor):
     assert "changed while you read it" in answer.text and "Removed the ad a1" in answer.text
     assert "My long note</textarea>" in answer.text
     assert [decision.kind for decision in bench.store.decisions.latest(9, 0)] == ["remove"]
+
+
+def test_a_note_comes_back_when_the_store_cannot_be_written_or_the_ad_has_gone(bench, visitor):
+    bench.link(ad("a1"))
+    form = {"ad": 1, "verdict": "spam", "note": "My long note", "stamp": stamp_of(bench.cluster("a1"))}
+    bench.store.db.execute(
+        "CREATE TRIGGER broken BEFORE INSERT ON decisions BEGIN SELECT abs(-9223372036854775808); END"
+    )
+    answer = visitor.post("/decide/verdict", **form)
+    assert (answer.status_code, "My long note</textarea>" in answer.text) == (503, True)
+    bench.erase("a1")
+    assert "My long note" in visitor.post("/decide/verdict", **form).text
+
+
+def test_a_removal_lists_the_parts_and_the_address_opens_the_largest(bench, visitor):
+    bench.link(ad("bridge", "Lou", f"{ONE} or {TWO}"), *trio("b", TWO, "Eve Kim"), *trio())
+    id = bench.cluster("a1").id
+    page = visitor.post("/decide/remove", ad=1).text
+    assert "fell into 2 parts" in page
+    for shown in (page, visitor.get(f"/clusters/{id}")):
+        assert "<bdi>Ivy, Mia, Zoe</bdi></h1>" in shown
+        assert "Eve, Kim</bdi>, 2 ads</a>" in shown and "Lou</bdi>, 1 ad, removed" in shown
+
+
+def test_an_ad_that_names_one_of_the_people_is_theirs_though_the_tagger_missed_it(bench, visitor):
+    bench.link(*trio(names="Mia May"), ad("missed", "", ONE, "ask for 𝐌𝐈𝐀"), ad("word", "", ONE, "you may call"))
+    path = f"/clusters/{bench.cluster('a1').id}"
+    assert listed(visitor.get(f"{path}?person=0")) == ["a2"]
+    assert listed(visitor.get(f"{path}?person=1")) == ["a1", "missed"]
+
+
+def test_ads_are_listed_by_date_and_not_by_arrival(bench, visitor):
+    bench.link(*(ad(f"a{day}", "Mia", ONE, day=day) for day in (2, 9, 1, 5)))
+    assert listed(visitor.get("/ads/1")) == ["a9", "a5", "a2", "a1"]
+
+
+def test_a_lone_ad_has_one_priority(bench, visitor):
+    bench.link(ad("lone", priority=0.98))
+    for path in ("/lone", "/ads/1"):
+        assert re.findall(r"</svg>([\d.]+)</span>", visitor.get(path)) == ["0.98"]
+
+
+def test_an_empty_store_says_so(visitor):
+    assert all("no ads yet" in visitor.get(path) for path in ("/", "/lone?page=3"))
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        ("haggling", "haggling"),
+        ('"lavender tea on the stove"', "lavender tea on the stove"),
+        (f"Hello from me and my cat, who {TEMPLATE[40:]}", TEMPLATE[40:].partition(" ")[2]),
+        (ONE, "[PHONE]"),
+    ],
+)
+def test_a_sample_has_the_match_in_view(bench, visitor, query, marked):
+    bench.link(ad("a1", text=f"{'Some other words. ' * 40}{TEMPLATE} {ONE}"))
+    page = visitor.post("/search", query=query).text
+    assert marked in re.search(r'<span class="[^"]*hit">([^<]*)', page)[1]
+    assert page.count("Some other words") < 7
+
+
+def test_a_search_for_a_site_says_what_could_not_be_searched(bench, visitor):
+    bench.link(ad("a1", text="see https://example.com/mia"))
+    assert "other pages of its site can’t be" in visitor.post("/search", query="example.com").text
+
+
+def test_results_are_their_own_sessions_alone(bench, visitor):
+    path = visitor.post("/search", query=ONE).request.path
+    visitor.post("/logout")
+    visitor.client.post("/login", data={"token": TOKEN})
+    assert "no longer kept" in visitor.get(path)
+
+
+def test_a_shared_contact_has_its_posters_counted_and_a_sample_that_shows_it(bench, visitor):
+    bench.add_hub()
+    bench.link(
+        ad("shown", text=f"Office {THREE}. {'Other words. ' * 40}"),
+        *(ad(f"p{at}", phone=THREE, day=1) for at in range(6)),
+    )
+    page = visitor.get("/hubs")
+    assert 'data-unit="Posters">10<' in page and 'hit">[PHONE]' in page
+    assert "set aside" in visitor.post("/search", query=THREE).text
+
+
+def test_a_followed_cluster_returns_and_says_what_is_new(bench, visitor):
+    bench.link(*trio())
+    bench.analyst.give_verdict(1, "of_interest")
+    bench.link(ad("a4", "Mia", f"{ONE} or {TWO}", city="Elko, NV"))
+    assert re.search(r"Was of interest\. New contact: Phone [A-Z-]{11} · new city: Elko, NV", visitor.get("/"))
+
+
+def test_each_contact_of_a_pasted_tip_is_watched_and_a_watch_can_be_stopped(bench, visitor):
+    name = visitor.post("/search", query=f"She {TEMPLATE}: {ONE}, mia@example.com").request.path.rpartition("/")[2]
+    assert re.findall(r"<b><bdi>([\w-]+) ", visitor.post("/watches/add", search=name).text) == ["E-mail", "Phone"]
+    bench.link(ad("a1", "Mia", ONE))
+    assert 'data-ad="a1"' in visitor.post("/watches/matches", watch=1).text
+    visitor.post("/watches/remove", watch=1)
+    assert bench.queue() == []
+    assert "no such watch" in visitor.post("/watches/remove", watch=1).text
 
 
 def test_hubs_are_listed_searched_and_restored(bench, visitor):

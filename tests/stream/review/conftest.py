@@ -1,0 +1,1 @@
+from tests.stream.review.desk import browser, desk  # noqa: F401
