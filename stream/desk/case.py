@@ -91,11 +91,14 @@ class Case:
         unread = [text for text, own in offered.items() if not own][-NAMELESS_TEXTS:] + [
             text for text, _ in by_analysts
         ]
-        named = {name: place for name, place in places.items() if place < len(self.people) - self.in_doubt}
+        named = {name: place for name, place in places.items() if not self.is_in_doubt(place)}
         for text, written, place in _mentions(store.texts.get(unread), named):
             offered[text].add(place)
             self.missed.setdefault(text, []).append(written)
         self.offered = {text: sorted(own) for text, own in offered.items()}
+
+    def is_in_doubt(self, place: int) -> bool:
+        return place >= len(self.people) - self.in_doubt
 
     def read(self, posts: Iterable[Post]) -> list[StoredAd]:
         return self.store.ads.by_number(post.number for post in posts)

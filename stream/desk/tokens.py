@@ -13,21 +13,25 @@ CONTACTS: dict[IdentifierType, str] = {
     "account": "Account",
 }
 LABELS_EXPLAINED = (
-    "A label such as Phone BCDGH-JLMNP stands for one contact, which adwatch does not keep. Its letters are a code and"
-    " no part of the contact. The same label always means the same contact, and can be searched in the store that it"
-    " came from. The contact itself is in the original ad."
+    "A label such as Phone BCDGH-JLMNP stands for one contact. Its letters are a code, and no part of the contact,"
+    " which is in the original ad. The same label always means the same contact, and can be searched in the adwatch"
+    " that it came from."
 )
 
 # Consonants, since digits would pass for a part of a phone number. Ten of them hold 40 bits: in a store of a million
 # contacts, one label in a million fits two.
 _DIGITS, _LETTERS = "0123456789abcdef", "BCDGHJLMNPQRSTVZ"
+_TO_LETTERS, _TO_DIGITS = str.maketrans(_DIGITS, _LETTERS), str.maketrans(_LETTERS, _DIGITS, "-")
+# A label, or a whole token after its type, as the tables give it for programs.
 LABEL = re.compile(
-    rf"(?:\b(?:{'|'.join(CONTACTS.values())})\s+)?\b([{_LETTERS}]{{5}})-([{_LETTERS}]{{5}})\b", re.IGNORECASE | re.ASCII
+    rf"(?:\b(?:{'|'.join(CONTACTS.values())})\s+)?\b([{_LETTERS}]{{5}}-[{_LETTERS}]{{5}})\b"
+    rf"|\b(?:{'|'.join(CONTACTS)}):([0-9a-f]{{32}})\b",
+    re.IGNORECASE | re.ASCII,
 )
 
 
 def token_label(token: str) -> str:
-    return f"{token[:5]}-{token[5:10]}".translate(str.maketrans(_DIGITS, _LETTERS))
+    return f"{token[:5]}-{token[5:10]}".translate(_TO_LETTERS)
 
 
 def contact_label(type: IdentifierType, token: str) -> str:
@@ -35,5 +39,5 @@ def contact_label(type: IdentifierType, token: str) -> str:
 
 
 def token_starts(text: str) -> list[str]:
-    """How the tokens start whose labels stand in a text."""
-    return ["".join(groups).upper().translate(str.maketrans(_LETTERS, _DIGITS)) for groups in LABEL.findall(text)]
+    """How the tokens start that a text names."""
+    return [token.lower() or letters.upper().translate(_TO_DIGITS) for letters, token in LABEL.findall(text)]

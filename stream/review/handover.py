@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader
 
-from adwatch.stream.desk.case import Case
+from adwatch.stream.desk.case import Case, time_of
 from adwatch.stream.desk.export import as_csv, as_graphml, as_json, as_workbook
 from adwatch.stream.review.layout import ads_in_order, parts_of
 from adwatch.stream.review.wording import add_wording
@@ -39,7 +39,7 @@ def _report(case: Case, analyst: str) -> bytes:
         style=(FOLDER / "static" / "style.css").read_text("utf-8"),
         now=time.time(),
         analyst=analyst,
-        addresses=case.store.lists.addresses(case.cluster.number),
+        originals=sorted((ad for ad in case.store.ads.in_clusters([case.cluster.number]) if ad.current), key=time_of),
         **parts_of(case, ads_in_order(case)[:REPORT_ADS], REPORT_PAIRS),
     ).encode()
 

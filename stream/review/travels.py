@@ -16,7 +16,7 @@ from adwatch.stream.review.timeline import Row, colours_of
 SHOWN_MOVES = 24
 SHOWN_STAYS = 4
 # In pixels: the size of a letter of a town's name, and the gap between a dot and an arrow.
-LETTER_WIDTH, LINE_HEIGHT, GAP = 7, 14, 3
+LETTER_WIDTH, LINE_HEIGHT, GAP = 7.8, 14, 3
 
 
 class Dot(NamedTuple):

@@ -139,6 +139,7 @@ _GLOBALS = {
     "STATUSES": STATUSES,
     "VERDICTS": VERDICTS,
     "WAYS": WAYS,
+    "contact_label": contact_label,
     "mark": mark,
     "sample": sample,
     "news": news,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -54,17 +54,6 @@ class Filters(msgspec.Struct, frozen=True, omit_defaults=True):
             "until": self.until and datetime.combine(self.until, time.max, UTC).timestamp(),
             "new_since": self.new_since and as_seconds(self.new_since),
         }
-
-
-class Address(NamedTuple):
-    """What it takes to find an ad's original."""
-
-    id: str
-    url: str | None
-    source: str | None
-    city: str | None
-    posted_at: float | None
-    arrived_at: float
 
 
 class Lists:
@@ -126,11 +115,6 @@ class Lists:
 
     def has_ads(self) -> bool:
         return bool(self._db.value("SELECT 1 FROM ads"))
-
-    def addresses(self, cluster: int) -> list[Address]:
-        """Of each of a cluster's ads, in order of date."""
-        query = "SELECT id, url, source, city, posted_at, arrived_at FROM ads WHERE cluster = ? AND current"
-        return list(map(Address._make, self._db.rows(f"{query} ORDER BY coalesce(posted_at, arrived_at)", cluster)))
 
     def posters_of(self, token: str, most: int) -> int:
         """How many clusters the latest carriers of a token are in."""

@@ -131,7 +131,7 @@ def test_a_city_finds_its_ads_with_the_other_words(filled, value, expected):
 def test_a_label_finds_the_ads_of_its_contact(filled):
     [phone] = MASKER.identify(ONE)[:1]
     label = contact_label(phone.type, phone.token)
-    for typed in (label, label.lower(), label.split()[1], f'"{label}"'):
+    for typed in (label, label.lower(), label.split()[1], f'"{label}"', f"phone:{phone.token}"):
         assert filled.find(typed) == {"contact": ["a1"]}
     assert filled.find("Phone BBBBB-BBBBB") == {}
 
