@@ -107,10 +107,10 @@ def draw_travels(case: Case, rows: Sequence[Row]) -> Travels | None:
 def _free_spot(
     name: str, x: float, y: float, radius: float, named: Sequence[Dot], spots: np.ndarray
 ) -> tuple[float, float] | None:
-    """To the right of the dot, to its left, above or below: wherever the name covers no other name or dot."""
+    """On the dot's outer side, away from the arrows, or else wherever the name covers no other name or dot."""
     wide, away = len(name) * LETTER_WIDTH, radius + GAP
     beside = [(x + away, y + 4), (x - away - wide, y + 4), (x - wide / 2, y - away - 1), (x - wide / 2, y + away + 10)]
-    for left, base in beside:
+    for left, base in [beside[1], *beside] if x < WIDTH / 2 else beside:
         covers_a_dot = ((spots > (left, base - LINE_HEIGHT)) & (spots < (left + wide, base + GAP))).all(1).any()
         covers_a_name = any(
             abs(dot.label[1] - base) < LINE_HEIGHT and -len(dot.name) * LETTER_WIDTH < dot.label[0] - left < wide
