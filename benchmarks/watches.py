@@ -36,7 +36,7 @@ def add_watches(monitor: Monitor, watches: int) -> None:
         monitor.watch(" ".join(rng.sample(words, 4)), "phrase")
 
 
-def main(ads: int = 30_000, watches: int = 10_000, repeats: int = 3) -> None:
+def main(ads: int = 20_000, watches: int = 10_000, repeats: int = 2) -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         feed, key = write_feed(folder / "ads.jsonl", ads), Key(KEY)

@@ -75,7 +75,10 @@ class Standing:
 
     def ranked(self) -> list[Alert]:
         """The most pressing last, where a terminal leaves it in view."""
-        return sorted(self._latest.values(), key=lambda alert: (bool(alert.level), alert.priority))
+        return sorted(
+            self._latest.values(),
+            key=lambda one: (bool(one.level), one.level == "urgent", bool(one.watches), one.priority),
+        )
 
 
 def _brief(alert: Alert) -> "Panel":

@@ -57,7 +57,8 @@ def _service(address: str, place: int) -> Any:
     # Their messages quote addresses.
     for name in ("apprise", "urllib3"):
         logging.getLogger(name).propagate = False
-    asset = apprise.AppriseAsset(app_id="adwatch", app_desc="adwatch", async_mode=False)
+    # With a deadline or in parallel, it sends from a pool that would hold up the exit. Its sockets still time out.
+    asset = apprise.AppriseAsset(app_id="adwatch", app_desc="adwatch", async_mode=False, service_timeout=0)
     if not (service := apprise.Apprise(asset=asset)).add(address):
         raise AdwatchError(f"ADWATCH_NOTIFY: Apprise can't read address {place}. Separate addresses with spaces")
     return service

@@ -221,7 +221,8 @@ def _change(cluster: Cluster, merged: bool) -> Change | None:
     if RANKS[level] < RANKS[last.level]:
         return "withdrawn"
     if not level or not last.level:
-        return level and (_spread(cluster) or "new")
+        only_followed = level == "notice" and len(cluster.counted) < 2
+        return level and ((only_followed and _spread(cluster)) or "new")
     if cluster.has_new_minor(last):
         return "minor"
     if merged:

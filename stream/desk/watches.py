@@ -30,6 +30,8 @@ _ID = re.compile(rf"[0-9]{{1,{MIN_DIGITS - 1}}}")
 _NAME = re.compile(r"[^\W\d_]+(?:[-'’ ][^\W\d_]+){0,2}\.?")
 # One word that has a digit, an underscore or an inner dot is a handle, a hash or a site.
 _HANDLE = re.compile(r"[@$][\w.-]+|(?=.*(?:[0-9_]|\w\.\w))[\w.-]{5,}")
+_NATIONAL = re.compile(r"[0-9 ()./-]+")
+_HASH = re.compile(r"[0-9a-fA-F]{16,}")
 
 
 class Watch(msgspec.Struct, Row):
@@ -65,8 +67,8 @@ class Watches:
         self.analyst, self.store, self.audit, self.masker = analyst, store, audit, masker
 
     def add(self, value: str, by: WatchKind | None = None, note: str = "") -> Watch:
-        """Without `by`, a value that holds a contact is that contact, and words that could be a name are watched both
-        as a name and as written. What is watched already keeps its watch."""
+        """Without `by`, a value that holds a contact is that contact, and other words are watched as written, and as
+        the name or handle that they could be. What is watched already keeps its watch."""
         return self._add(self._read(value, by), note)
 
     def add_token(self, token: str, note: str = "") -> Watch:
@@ -141,6 +143,8 @@ class Watches:
         terms = [Term("name", term) for term in name_terms(masked.text)] if is_name and by != "phrase" else []
         if by != "name":
             terms.append(Term("phrase", spaced_words([masked.text])[0].decode()))
+        if by is None:
+            terms += [Term("contact", one.token) for one in query.identifiers if one.type == "handle"]
         guess: WatchKind = "name" if is_name and (value.istitle() or self.store.ads.named(value.lower())) else "phrase"
         return _Wanted(by or guess, masked.text, terms)
 
@@ -159,18 +163,20 @@ class Watches:
 
         value, found = query.unquoted, query.identifiers
         if not LABEL.search(value):
-            found = found + self.masker.identify(value, sorted(SUPPORTED_REGIONS))
+            # How its digits are grouped would rule some countries out.
+            bare = "".join(filter(str.isdigit, value)) if _NATIONAL.fullmatch(value) else value
+            found = found + self.masker.identify(bare, sorted(SUPPORTED_REGIONS))
         known = self.store.identifiers.sharing(one.token for one in found)
         # Any text at all passes for the hash of an image.
-        found = [one for one in found if one.type != "image" or one.token in known or _HANDLE.fullmatch(value)]
+        found = [one for one in found if one.type != "image" or one.token in known or _HASH.fullmatch(value)]
         if not (found := sorted(found, key=lambda one: one.token not in known)):
             raise Refused("That is no phone number, e-mail address, link or handle, and no label of a stored one.")
         return found
 
     def _record(self, action: Action, watch: StoredWatch, terms: Sequence[Term]) -> None:
         """Before the commit, so that nothing goes unrecorded."""
-        tokens = [term.text for term in terms if term.kind == "contact"]
-        tokens = tokens or [self.masker.key.digest("query", watch.label.casefold())]
+        digest = self.masker.key.digest("query", watch.label.casefold())
+        tokens = [term.text for term in terms] if watch.kind == "contact" else [digest]
         self.audit.record(self.analyst, action, watch.kind, tokens=list(dict.fromkeys(tokens)))
 
 

@@ -89,6 +89,14 @@ def test_a_later_scan_sends_what_waited_to_a_corrected_address(adwatch, webhook,
     assert hook.titles == ["adwatch: 1 urgent"]
 
 
+def test_a_scan_ends_though_an_address_never_answers(adwatch, webhook, tmp_path):
+    (hook := webhook()).answering.clear()
+    done = adwatch(
+        "scan", "-", "--state", tmp_path / "state", stdin=MINOR, env={"ADWATCH_NOTIFY": f"{hook.address}?rto=900"}
+    )
+    assert "not delivered yet: 1" in done.stderr and "is not taking" not in done.stderr
+
+
 def test_a_scan_without_a_store_fails_if_it_would_lose_a_notice(adwatch):
     dead = {"ADWATCH_NOTIFY": f"json://127.0.0.1:{free_port()}"}
     assert "could not be delivered: 1" in adwatch("scan", "-", stdin=MINOR, env=dead, status=1).stderr

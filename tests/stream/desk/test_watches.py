@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adwatch.stream.desk.decisions import Refused
+from adwatch.stream.desk.tokens import contact_label
 from adwatch.stream.desk.watches import list_watches
 from adwatch.stream.monitor import Monitor
 from adwatch.stream.watching import spaced_words
@@ -26,6 +27,7 @@ def changes(alerts):
         ("Wren@Example.com", {"text": "write to wren at example dot com"}),
         ("wrenvelvet88", {"text": "IG: wrenvelvet88"}),
         ("@wrenvelvet", {"text": "snapchat: wrenvelvet"}),
+        ("wrenvelvet", {"text": "IG: wrenvelvet"}),
         ("Caitlin", {"names": "Katelynn"}),
         ("Caitlin", {"text": "ask for CAITLIN"}),
         ('"new by the harbour"', {"text": "Ｎew,  by the\nHARBOUR!"}),
@@ -94,12 +96,16 @@ def test_ending_a_watch_withdraws_what_only_it_had_raised(bench):
 
 
 def test_what_is_watched_already_keeps_its_watch(bench):
-    assert bench.watches.add(ONE).id == bench.watches.add("+1 (212) 555 0101").id != bench.watches.add(TWO).id
+    spellings = (ONE, "2125550101", "(212) 555 0101", "+1 212 555 0101", TWO)
+    assert [bench.watches.add(value).id for value in spellings] == [1, 1, 1, 1, 2]
 
 
-def test_a_stored_contact_is_watched_by_its_token(bench):
+@pytest.mark.parametrize("way", ["token", "label"])
+def test_a_stored_contact_is_watched_without_being_known(bench, way):
     bench.link(first := ad("a", "Mia", ONE))
-    bench.watches.add_token(first.identifiers[0].token)
+    token = first.identifiers[0].token
+    watch = bench.watches.add_token(token) if way == "token" else bench.watches.add(contact_label("phone", token))
+    assert watch.label == contact_label("phone", token)
     assert changes(bench.link(ad("b", "Mia", ONE))) == [("watch", "notice")]
 
 
