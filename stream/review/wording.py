@@ -8,7 +8,7 @@ from jinja2 import Environment
 
 from adwatch.schemas.alert import ClusterKind, Level
 from adwatch.schemas.enriched import PLACEHOLDER
-from adwatch.stream.briefs import LINK_KINDS
+from adwatch.stream.briefs import LINK_KINDS, counted
 from adwatch.stream.clusters.cluster import Cluster, Standing
 from adwatch.stream.clusters.summary import Period
 from adwatch.stream.desk.case import priority_of, time_of
@@ -40,10 +40,6 @@ WAYS: dict[Way, str] = {
     "picture": "With this picture",
 }
 MONTHS = tuple(calendar.month_abbr[1:])
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def sentence(text: str) -> str:
