@@ -32,7 +32,7 @@ SESSION_SECONDS = 3
 Found = TypeVar("Found")
 
 
-def wait_for(condition: Callable[[], Found | None], what: str, seconds: float = 120, pause: float = 0.1) -> Found:
+def wait_for(condition: Callable[[], Found | None], what: str, seconds: float = 60, pause: float = 0.1) -> Found:
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         if time.monotonic() > deadline:
@@ -72,10 +72,11 @@ class Broker:
 
     def __init__(self, folder: Path, listeners: Iterable[str] = (), settings: Iterable[str] = ()) -> None:
         self.folder = folder
+        self.cluster_id = secrets.token_hex(11)[:21] + "A"
         protocols = ["PLAINTEXT", *listeners]
         self.addresses = {name: f"127.0.0.1:{free_port()}" for name in (*protocols, "CONTROLLER")}
         self.address = self.addresses["PLAINTEXT"]
-        self._settings = [
+        self.settings = [
             "listeners=" + ",".join(f"{name}://{address}" for name, address in self.addresses.items()),
             "listener.security.protocol.map=CONTROLLER:PLAINTEXT," + ",".join(f"{name}:{name}" for name in protocols),
             f"controller.quorum.voters=1@{self.addresses['CONTROLLER']}",
@@ -87,7 +88,6 @@ class Broker:
         ]
 
     def __enter__(self) -> Self:
-        self.folder.mkdir(parents=True, exist_ok=True)
         self.start()
         return self
 
@@ -95,11 +95,17 @@ class Broker:
         self.stop(signal.SIGKILL)
 
     def start(self) -> None:
-        port = self.address.partition(":")[2]
-        log = self.folder / "broker.log"
-        with log.open("a") as output:
-            command = [str(ROOT / "scripts/kafka"), "--port", port, "--data", str(self.folder), *self._settings]
-            self._process = subprocess.Popen(command, stdout=output, stderr=output)
+        self.launch()
+        self.wait_until_listening()
+
+    def launch(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        options = ["--port", self.address.partition(":")[2], "--data", self.folder, "--cluster-id", self.cluster_id]
+        with (self.folder / "broker.log").open("a") as log:
+            self._process = subprocess.Popen([ROOT / "scripts/kafka", *options, *self.settings], stdout=log, stderr=log)
+
+    def wait_until_listening(self) -> None:
+        port, log = self.address.partition(":")[2], self.folder / "broker.log"
 
         def listens() -> bool:
             if self._process.poll() is not None:
@@ -180,13 +186,13 @@ class Process:
 class Deployment:
     """Topics, a key and a state folder of its own on a broker. Leaving it kills what it started."""
 
-    def __init__(self, broker: Broker, folder: Path) -> None:
+    def __init__(self, broker: Broker, folder: Path, *others: Broker) -> None:
         self.broker = broker
         self.folder = folder
         self.state = folder / "state"
         self.processes: list[Process] = []
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("ADWATCH_")} | {
-            "ADWATCH_BROKERS": broker.address,
+            "ADWATCH_BROKERS": ",".join(one.address for one in (broker, *others)),
             "ADWATCH_KEY": "a key for fictional ads, and for nothing else",
             "ADWATCH_TOPIC_PREFIX": f"t{secrets.token_hex(4)}",
             "ADWATCH_ENRICH_METRICS_PORT": "0",
@@ -223,10 +229,10 @@ class Deployment:
             raise RuntimeError(f"adwatch {arguments[0]} ended with status {done.returncode}:\n{done.stderr}")
         return [json.loads(line) for line in done.stdout.split("\n") if line]
 
-    def produce(self, topic: str, values: Iterable[bytes | None]) -> None:
+    def produce(self, topic: str, values: Iterable[bytes | None], **options: Any) -> None:
         """Sends messages as another program would."""
         with closing(KafkaProducer(bootstrap_servers=self.broker.address, linger_ms=100)) as producer:
-            for future in [producer.send(topic, value, key=b"key", partition=0) for value in values]:
+            for future in [producer.send(topic, value, key=b"key", partition=0, **options) for value in values]:
                 future.get(30)
 
     @contextmanager

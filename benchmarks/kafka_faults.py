@@ -63,7 +63,7 @@ def disturb(deployment: Deployment, ads: Ads, faults: Sequence[Fault]) -> int:
             watched = workers.get(victim, workers["enrich"]).ready()
             writing = writer.submit(ingest.write, share)
             sent += len(share)
-            mid_batch += _wait_for_a_batch(deployment, watched, sent)
+            mid_batch += wait_for_a_batch(deployment, watched, sent)
             if victim == "broker":
                 deployment.broker.stop(how)
                 deployment.broker.start()
@@ -80,7 +80,7 @@ def disturb(deployment: Deployment, ads: Ads, faults: Sequence[Fault]) -> int:
     return mid_batch
 
 
-def _wait_for_a_batch(deployment: Deployment, worker: Process, sent: int) -> bool:
+def wait_for_a_batch(deployment: Deployment, worker: Process, sent: int) -> bool:
     """False if all that was sent has passed without the worker being seen at work."""
     while not deployment.is_drained(sent):
         for _ in range(100):
@@ -90,13 +90,13 @@ def _wait_for_a_batch(deployment: Deployment, worker: Process, sent: int) -> boo
     return False
 
 
-def harm_done(deployment: Deployment, ads: Ads) -> Harm:
+def harm_done(deployment: Deployment, ads: Ads, **variables: str) -> Harm:
     """Compares the store and the alerts topic with a scan of `ads`, whose ids are all different."""
     undisturbed = deployment.folder / "undisturbed"
     expected = {
         alert["alert_id"] for alert in deployment.run("scan", "-", "--state", undisturbed, stdin=json_lines(ads))
     }
-    alerts = deployment.run("alerts")
+    alerts = deployment.run("alerts", **variables)
     delivered = {alert["alert_id"]: alert for alert in alerts}
     stored = deployment.stored("SELECT id FROM ads")
     clusters = [set(map(repr, clusters_in(state))) for state in (undisturbed, deployment.state)]

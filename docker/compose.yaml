@@ -53,7 +53,6 @@ services:
       # With no replica, only the disk keeps an acknowledged ad through a power cut.
       KAFKA_LOG_FLUSH_INTERVAL_MESSAGES: 1
       KAFKA_HEAP_OPTS: -Xmx512m
-    ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]
     networks: [ads]
     stop_grace_period: 1m
@@ -97,6 +96,7 @@ services:
       ADWATCH_NOTIFY: ${ADWATCH_NOTIFY:-}
       ADWATCH_REVIEW_URL: ${ADWATCH_REVIEW_URL:-}
       ADWATCH_DIGEST_MINUTES: ${ADWATCH_DIGEST_MINUTES:-}
+      ADWATCH_START_AFRESH: ${ADWATCH_START_AFRESH:-}
     volumes: ["state:/state", "backups:/backups"]
     networks: [ads, metrics]
     depends_on:
@@ -131,7 +131,6 @@ services:
       - --config.file=/etc/prometheus/prometheus.yml
       - --storage.tsdb.path=/prometheus
       - --storage.tsdb.retention.time=90d
-    ports: ["127.0.0.1:9090:9090"]
     volumes: ["./prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
     networks: [metrics]
     healthcheck:
@@ -144,6 +143,7 @@ services:
     environment:
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?set it in docker/.env}
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/adwatch.json
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
       GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
@@ -160,9 +160,11 @@ services:
       <<: *checks
       test: [CMD, wget, -q, --spider, "http://127.0.0.1:3000/api/health"]
 
-# Kafka holds raw ads and has no password here, so Prometheus and Grafana are kept off its network.
+# Kafka holds raw ads and has no password here, so Prometheus and Grafana are kept off its network, and nothing is
+# routed to it. Only services with a login publish a port: before Docker 28, the local network can reach one that is
+# published on 127.0.0.1.
 networks:
-  ads:
+  ads: {internal: true}
   metrics:
 
 volumes:

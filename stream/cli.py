@@ -9,7 +9,19 @@ from adwatch.stream.commands.groups import app
 from adwatch.stream.store.database import DatabaseError, is_damage
 
 # Importing a module of commands registers them, and the help lists them in this order.
-for module in ("pipeline", "inspection", "linking", "desk", "watches", "originals", "kafka", "names", "style", "risk"):
+for module in (
+    "pipeline",
+    "inspection",
+    "linking",
+    "desk",
+    "watches",
+    "originals",
+    "kafka",
+    "upkeep",
+    "names",
+    "style",
+    "risk",
+):
     import_module(f"adwatch.stream.commands.{module}")
 
 TRAINING_PACKAGES = {

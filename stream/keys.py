@@ -20,14 +20,19 @@ def key_file() -> Path:
 def worker_key() -> Key:
     """The key in ADWATCH_KEY. Workers take no other, since each machine would make a file of its own."""
     if VARIABLE not in os.environ:
-        raise AdwatchError(f"{VARIABLE} is not set. Give every worker the same key; `openssl rand -hex 32` makes one")
+        raise AdwatchError(f"{VARIABLE} is not set. Give every worker the same key, such as `adwatch key` prints")
     return _parse(os.environ[VARIABLE], VARIABLE)
 
 
 def load_key(create: bool) -> Key:
     """The key in ADWATCH_KEY, or else in the key file. Pass `create` only where no store holds tokens yet."""
+    return _parse(*secret(create))
+
+
+def secret(create: bool) -> tuple[str, str]:
+    """The key as it is written, and where."""
     if VARIABLE in os.environ:
-        return worker_key()
+        return os.environ[VARIABLE], VARIABLE
     path = key_file()
     try:
         if not path.exists():
@@ -37,16 +42,16 @@ def load_key(create: bool) -> Key:
                     "Restore the key that the store was made with, since a new one would match none of its tokens"
                 )
             _create(path)
-        return _parse(path.read_text("utf-8-sig"), str(path))
+        return path.read_text("utf-8-sig").strip(), str(path)
     except OSError as error:
         raise AdwatchError(f"can't use the key file {path}: {error.strerror}. Mend that, or set {VARIABLE}") from None
     except UnicodeDecodeError:
         raise AdwatchError(f"the key file {path} is not UTF-8 text. Restore it, or set {VARIABLE}") from None
 
 
-def _parse(secret: str, place: str) -> Key:
+def _parse(written: str, place: str) -> Key:
     try:
-        return Key(secret.strip())
+        return Key(written.strip())
     except AdwatchError as error:
         raise AdwatchError(f"{place}: {error}") from None
 

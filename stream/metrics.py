@@ -1,4 +1,4 @@
-"""Every metric, and the server that shows them. Labels hold fixed words only, never anything from an ad."""
+"""Every metric, and the server that shows them. Labels hold fixed words, or an ad's masked source."""
 
 import socket
 import threading
@@ -39,8 +39,8 @@ class WorkerMetrics:
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(name, meaning, labels, "adwatch", registry=self.registry)
 
-    def _gauge(self, name: str, meaning: str) -> Gauge:
-        return Gauge(name, meaning, (), "adwatch", registry=self.registry)
+    def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
+        return Gauge(name, meaning, labels, "adwatch", registry=self.registry)
 
     def _histogram(self, name: str, meaning: str, *labels: str) -> Histogram:
         return Histogram(name, meaning, labels, "adwatch", registry=self.registry, buckets=SECONDS)
@@ -52,6 +52,10 @@ class EnrichMetrics(WorkerMetrics):
         self.with_contact = self._counter("ads_with_contact", "Enriched ads with a phone, e-mail, link or handle.")
         self.with_name = self._counter("ads_with_name", "Enriched ads that name a person.")
         self.incomplete = self._counter("ads_incomplete", "Ads kept without a field that could not be read.", "field")
+        self.by_language = self._counter("ads_by_language", "Enriched ads, by the language they seem in.", "language")
+        self.by_source = self._counter("ads_by_source", "Enriched ads, and records with no text at all.", "source")
+        self.without_text = self._counter("ads_without_text", "Those with an empty text.", "source")
+        self.unknown_place = self._counter("ads_unknown_place", "Those whose city is no known town.", "source")
 
 
 class LinkMetrics(WorkerMetrics):
@@ -61,6 +65,8 @@ class LinkMetrics(WorkerMetrics):
         self.alerts = self._counter("alerts", "Alerts sent. The level none is a withdrawal.", "level")
         self.latency = self._histogram("alert_latency_seconds", "From the arrival of a batch's oldest ad to an alert.")
         self.expired = self._counter("ads_expired", "Ads removed from the store for their age.")
+        self.rewrite_failed = self._gauge("rewrite_failed", "1 while scraps of expired ads can't be cleared.")
+        self.reviewed = self._gauge("reviewed_leads", "Alerted clusters given a verdict in 30 days.", "verdict")
         self.gauges = {
             "ads": self._gauge("stored_ads", "Ads in the store."),
             "index_size": self._gauge("index_size", "Vectors in the index."),

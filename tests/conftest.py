@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -13,6 +14,8 @@ for variable in [name for name in os.environ if name.startswith("ADWATCH_")]:
     del os.environ[variable]
 os.environ["ADWATCH_KEY"] = "a key for tests, and for nothing else"
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# A shell's background job ignores Ctrl-C, and the commands that the tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -78,3 +78,74 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The share of ads with a contact or a name has halved. The feed's format or its disguises may have changed."
+
+      - alert: AdwatchSourceSilent
+        # Silent in hours that were busy yesterday, or for over a day. `unless` also holds once a restart has dropped
+        # the source's series.
+        expr: |
+          sum by (source) (increase(adwatch_ads_by_source_total[6h] offset 1d)) > 100
+            unless sum by (source) (increase(adwatch_ads_by_source_total[6h])) > 0
+          or sum by (source) (increase(adwatch_ads_by_source_total[7d])) > 100
+            unless sum by (source) (increase(adwatch_ads_by_source_total[26h])) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The source {{ $labels.source }} has stopped sending ads. Check its scraper."
+
+      - record: adwatch:ads_by_source:increase1h
+        expr: sum by (source) (increase(adwatch_ads_by_source_total[1h]))
+
+      - record: adwatch:ads_without_text:share1h
+        expr: sum by (source) (increase(adwatch_ads_without_text_total[1h])) / (adwatch:ads_by_source:increase1h > 20)
+
+      - record: adwatch:ads_unknown_place:share1h
+        expr: sum by (source) (increase(adwatch_ads_unknown_place_total[1h])) / (adwatch:ads_by_source:increase1h > 20)
+
+      - alert: AdwatchSourceTextsEmpty
+        expr: adwatch:ads_without_text:share1h > 0.5
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Most ads from {{ $labels.source }} have no text. The site's layout may have changed."
+
+      - alert: AdwatchUnknownPlaces
+        expr: adwatch:ads_unknown_place:share1h > 0.5
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Most ads from {{ $labels.source }} name no known town. Check their city and country, and --region."
+
+      - record: adwatch:ads_in_other_language:share1h
+        expr: |
+          sum(rate(adwatch_ads_by_language_total{language="other"}[1h]))
+          / (sum(rate(adwatch_ads_by_language_total[1h])) > 0.1)
+
+      - alert: AdwatchUnknownLanguage
+        expr: adwatch:ads_in_other_language:share1h > 0.5
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Most ads are in no language that adwatch reads, so names and ages may be missed."
+
+      - alert: AdwatchFewLeadsConfirmed
+        expr: |
+          sum(adwatch_reviewed_leads{verdict="of_interest"}) / (sum(adwatch_reviewed_leads) >= 20) < 0.2
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Analysts confirm under a fifth of the leads that they review. False leads point at innocent people."
+
+      - alert: AdwatchExpiredTextRemains
+        # One failure may be a backup that was running.
+        expr: adwatch_rewrite_failed == 1
+        for: 3h
+        labels: {severity: warning}
+        annotations:
+          summary: "The store's file can't be written afresh, so it keeps scraps of expired ads. Free some disk space."
+
+      - alert: AdwatchNoticesUndelivered
+        expr: max(adwatch_undelivered_notices) > 0
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: "Analysts have not been told of some alerts. The link worker's log says which address fails."

@@ -23,6 +23,7 @@ _SHAPES = bytes(
 )
 # No listed phrase is longer, with the marks that may stand between it and a number.
 _REACH = 48
+_LANGUAGE_SAMPLE = 400
 _NO_END = 2**30
 
 
@@ -68,6 +69,13 @@ def languages_near(text: str, position: int, ignoring: str = "") -> list[str]:
     """All languages, by how many of their common words stand near the position. English wins a draw."""
     words = set(letters_of(text)[max(0, position - 100) : position + 100].decode().split()) - {ignoring}
     return sorted(_ENGLISH_FIRST, key=lambda language: -len(words & _COMMON[language]))
+
+
+def language_of(text: str) -> str | None:
+    """The language with the most common words in the text's start. None where no language leads by two words."""
+    words = set(letters_of.__wrapped__(read(text[:_LANGUAGE_SAMPLE])).decode().split())
+    (second, _), (most, language) = sorted((len(words & common), code) for code, common in _COMMON.items())[-2:]
+    return language if most - second >= 2 else None
 
 
 def is_native(word: str, text: str, position: int) -> bool:

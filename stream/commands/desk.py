@@ -49,19 +49,24 @@ def review(
             envvar="ADWATCH_REVIEW_USER_HEADER", metavar="NAME", help="The header in which a proxy names the analyst."
         ),
     ] = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for a link worker to make the store.")] = False,
     region: Region = "US",
 ) -> None:
     """Serve the analyst's page. Its login token is ADWATCH_REVIEW_TOKEN, or else a new one that is printed."""
+    _check_port(host, port)
+
     import gc
     import logging
     import secrets
     import signal
+    import time
 
     from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message
     from adwatch.stream.review.access import host_name
     from adwatch.stream.review.app import serving
     from adwatch.stream.review.site import Settings
+    from adwatch.stream.store.store import Store
 
     given = os.environ.get("ADWATCH_REVIEW_TOKEN", "").strip()
     if given and len(given) < LEAST_TOKEN_CHARACTERS:
@@ -76,6 +81,8 @@ def review(
     # It warns whenever a request waits for a thread.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    while wait and not Store.exists(state):
+        time.sleep(0.5)
     with Monitor(state, create=False) as monitor:
         key = monitor.key
     with serving(Settings(state, key, token, region, hosts, user_header), host, port) as (server, port):
@@ -218,6 +225,20 @@ def _picture(value: str, by: str | None) -> bytes | Path | None:
         return sys.stdin.buffer.read(MAX_BYTES + 1)
     is_file = by is None and value.lower().endswith(PICTURE_ENDINGS) and os.path.lexists(value)
     return Path(value) if is_file or by == "picture" else None
+
+
+def _check_port(host: str, port: int) -> None:
+    """Before the slow imports, so that under honcho it is said before the workers have started."""
+    import socket
+
+    try:
+        for family, _, _, _, address in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[:1]:
+            socket.create_server(address, family=family).close()
+    except OSError as error:
+        raise AdwatchError(
+            f"can't listen on {host}, port {port}: {error.strerror}. Try another --host, or another --port"
+            " (ADWATCH_REVIEW_PORT)"
+        ) from None
 
 
 def _read(value: str) -> str:

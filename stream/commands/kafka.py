@@ -40,7 +40,7 @@ STALL_SECONDS, SESSION_SECONDS, MAX_REJECTED = 300, 10, 50
 
 
 def _connect() -> AbstractContextManager["Brokers"]:
-    from adwatch.stream.kafka.brokers import connect
+    from adwatch.stream.kafka.connection import connect
     from adwatch.stream.settings import KafkaSettings
 
     return connect(KafkaSettings.read())
@@ -54,6 +54,7 @@ def topics(
     enriched_hours: Annotated[int | None, _number("enriched-hours", "The same for ads.enriched (336).")] = None,
     alerts_hours: Annotated[int | None, _number("alerts-hours", "The same for ads.alerts (720).")] = None,
     dead_hours: Annotated[int | None, _number("dead-hours", "The same for ads.dead (336).")] = None,
+    late_hours: Annotated[int, _number("late-hours", "How long a message may outlast its retention.")] = 6,
 ) -> None:
     """Create the Kafka topics, or check them."""
     from adwatch.stream.kafka.topics import Wishes, set_up_topics
@@ -61,7 +62,7 @@ def topics(
 
     hours = {"raw": raw_hours, "enriched": enriched_hours, "alerts": alerts_hours, "dead": dead_hours}
     with _connect() as brokers:
-        print_rows(set_up_topics(brokers, Wishes(partitions, replication, hours)))
+        print_rows(set_up_topics(brokers, Wishes(partitions, replication, hours, late_hours)))
 
 
 @app.command()
@@ -96,8 +97,9 @@ def ingest(
         _connect() as brokers,
     ):
         ads = feed.from_lines(str(growing), follow_lines(growing)) if growing else iter(feed)
-        sent = ingest(brokers, paced(ads, rate) if rate else ads)
+        sent, too_large = ingest(brokers, paced(ads, rate) if rate else ads)
         print_message(f"sent {sent:,} {'ad' if sent == 1 else 'ads'} to {brokers.settings.names.raw}")
+        feed.rejected += too_large
 
 
 @app.command()
@@ -151,6 +153,12 @@ def link_worker(
     state: State,
     models: Models = None,
     keep_days: Annotated[int | None, _number("keep-days", "Remove ads after this many days (never).")] = None,
+    start_afresh: Annotated[
+        bool,
+        typer.Option(
+            "--start-afresh", envvar="ADWATCH_START_AFRESH", help="Take a store that lacks what was read before."
+        ),
+    ] = False,
     metrics_host: MetricsHost = "127.0.0.1",
     metrics_port: Annotated[int, _port("ADWATCH_LINK_METRICS_PORT")] = 9472,
     stall_seconds: StallSeconds = STALL_SECONDS,
@@ -159,7 +167,7 @@ def link_worker(
     drain: DrainRejected = False,
 ) -> None:
     """Link the ads in ads.enriched, and send alerts to ads.alerts. Run only one."""
-    from adwatch.stream.kafka.link_worker import LinkWorker
+    from adwatch.stream.kafka.link_worker import LinkWorker, check_store
     from adwatch.stream.kafka.positions import check_key
     from adwatch.stream.kafka.process import worker_process
     from adwatch.stream.kafka.worker import WorkerOptions
@@ -172,5 +180,7 @@ def link_worker(
     with worker_process(), _connect() as brokers:
         # Before the store is opened, since a new one keeps its first key for good.
         check_key(brokers, key.fingerprint)
+        if not start_afresh:
+            check_store(brokers, state)
         with Monitor(state, models=models, key=key) as monitor:
             LinkWorker(brokers, monitor, keep_days, options, notify).run()

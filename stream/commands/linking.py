@@ -1,7 +1,6 @@
 """Commands on the store, and those that train and measure linking."""
 
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -31,20 +30,6 @@ def clusters(
     with Monitor(state, create=False) as monitor:
         columns = ["cluster_id", "level", "confidence", "priority", "kind", "verdict", "ad_count", "names"]
         print_rows(monitor.clusters(since), columns)
-
-
-@app.command()
-def backup(
-    state: State, target: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new folder for the copy.")]
-) -> None:
-    """Copy the store while the link worker runs. The copy works as a state folder."""
-    from adwatch.stream.output import print_message
-    from adwatch.stream.store.store import Store
-
-    # In whatever format it has, so that a backup can come before an upgrade.
-    with Store(state) as store:
-        store.backup(target)
-    print_message(f"copied the store to {target}. The key is not in it, and needs a backup of its own")
 
 
 @app.command()

@@ -48,7 +48,10 @@ def erase(store: Store, audit: AuditLog, operator: str, search: Search | Picture
     with store.transaction():
         ads, tokens = ads_to_erase(store, search, by), search.tokens()
         texts = store.texts.get(ad.text for ad in ads)
-        store.ads.bury(content_digest(ad, digest_of(*texts[ad.text]), tokens_as_given(store, ad)) for ad in ads)
+        contents = [content_digest(ad, digest_of(*texts[ad.text]), tokens_as_given(store, ad)) for ad in ads]
+        store.ads.bury(contents)
         remove_ads(store, ads)
-        audit.record(operator, "erase", ads=len(ids_of(ads)), tokens=tokens)
+        audit.record(
+            operator, "erase", ads=len(ids_of(ads)), tokens=tokens, erased=contents + [ad.version for ad in ads]
+        )
         return Erased(ids_of(ads), store.ads.count_with_texts(texts))

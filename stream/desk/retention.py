@@ -5,13 +5,11 @@ import time
 from adwatch.stream.desk.removal import remove_ads
 from adwatch.stream.store.audit import AuditLog
 from adwatch.stream.store.records import DAY_SECONDS
-from adwatch.stream.store.scrub import has_unscrubbed, scrub
+from adwatch.stream.store.scrub import PATIENCE_SECONDS, has_unscrubbed, scrub
 from adwatch.stream.store.store import Store
 
 # Other writers get their turn after this many ads.
 ADS_AT_ONCE = 20_000
-# The link worker must not wait for a backup to end. Its next sweep takes up what is left.
-PATIENCE_SECONDS = 5
 
 
 def expire(store: Store, audit: AuditLog, operator: str, keep_days: float) -> int:

@@ -1,14 +1,13 @@
 """Questions to the brokers, through kafka-python, with failures as messages that name the cause."""
 
-import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from typing import Any, NamedTuple
 
-from kafka import KafkaAdminClient, OffsetAndMetadata, TopicPartition
+from kafka import IsolationLevel, KafkaAdminClient, KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.admin import OffsetSpec
-from kafka.errors import KafkaError, SaslAuthenticationFailedError, UnknownTopicOrPartitionError, for_code
+from kafka.errors import KafkaError, UnknownTopicOrPartitionError, for_code
 
 from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.settings import KafkaSettings
@@ -40,7 +39,8 @@ class Brokers:
                 return question(*arguments, **options)
             except KafkaError as error:
                 if not error.retriable or time.monotonic() > deadline:
-                    raise AdwatchError(f"Kafka at {','.join(self.settings.addresses)} failed: {error}") from None
+                    addresses = ",".join(self.settings.addresses)
+                    raise AdwatchError(f"Kafka at {addresses} failed: {describe_failure(error)}") from None
             time.sleep(0.2)
 
     def find_topic(self, name: str) -> Topic | None:
@@ -49,7 +49,7 @@ class Brokers:
         if error is UnknownTopicOrPartitionError:
             return None
         if not found["partitions"]:
-            raise AdwatchError(f"the topic {name} can't be used: {error.__name__}")
+            raise AdwatchError(f"the topic {name} can't be used: {describe_failure(error())}")
         replication = len(found["partitions"][0]["replica_nodes"])
         return Topic(name, found.get("topic_id") or "", len(found["partitions"]), replication)
 
@@ -65,6 +65,10 @@ class Brokers:
     def ends(self, topic: Topic) -> dict[int, int]:
         return self._offsets(topic, OffsetSpec.LATEST)
 
+    def readable_ends(self, topic: Topic) -> dict[int, int]:
+        """Where each partition ends, or its first open transaction starts."""
+        return self._offsets(topic, OffsetSpec.LATEST, IsolationLevel.READ_COMMITTED)
+
     def committed(self, group: str, topic: Topic) -> dict[int, OffsetAndMetadata]:
         offsets = self.ask(self.admin.list_group_offsets, {group: list(partitions_of(topic))})[group]
         return {place.partition: commit for place, commit in offsets.items() if commit.offset >= 0}
@@ -72,8 +76,10 @@ class Brokers:
     def members(self, group: str) -> int:
         return len(self.ask(self.admin.describe_groups, [group])[group]["members"])
 
-    def _offsets(self, topic: Topic, which: OffsetSpec) -> dict[int, int]:
-        offsets = self.ask(self.admin.list_partition_offsets, dict.fromkeys(partitions_of(topic), which))
+    def _offsets(
+        self, topic: Topic, which: OffsetSpec, isolation: IsolationLevel = IsolationLevel.READ_UNCOMMITTED
+    ) -> dict[int, int]:
+        offsets = self.ask(self.admin.list_partition_offsets, dict.fromkeys(partitions_of(topic), which), isolation)
         return {place.partition: found.offset for place, found in offsets.items()}
 
 
@@ -89,39 +95,14 @@ def python_client_options(settings: KafkaSettings) -> dict[str, Any]:
     }
 
 
-class _LastFailure(logging.Handler):
-    """kafka-python reports every failure to connect as a timeout, and gives the real cause only to its log."""
-
-    cause: BaseException | None = None
-
-    def emit(self, record: logging.LogRecord) -> None:
-        for argument in record.args or ():
-            if isinstance(argument, BaseException):
-                self.cause = max(argument, self.cause or argument, key=_how_telling)
+def reader_of(brokers: Brokers) -> closing[KafkaConsumer]:
+    """A consumer in no group."""
+    options = {"enable_auto_commit": False, "auto_offset_reset": "earliest", "allow_auto_create_topics": False}
+    return closing(brokers.ask(KafkaConsumer, **python_client_options(brokers.settings), **options))
 
 
-def _how_telling(error: BaseException) -> tuple[bool, bool]:
-    """A broker hangs up after it refuses a login, and the last attempt always runs out of time."""
-    return isinstance(error, SaslAuthenticationFailedError) or "SSL" in str(error), "Timeout" not in repr(error)
-
-
-@contextmanager
-def connect(settings: KafkaSettings) -> Iterator[Brokers]:
-    failure = _LastFailure()
-    log = logging.getLogger("kafka")
-    log.handlers, log.propagate = [failure], False
-    try:
-        admin = KafkaAdminClient(**python_client_options(settings))
-    except KafkaError as error:
-        cause = str(failure.cause or error)
-        if "socket disconnected" in cause:
-            # When a refusal and the hang-up arrive together, kafka-python drops the refusal.
-            cause = "the broker hung up, as it does when authentication fails or only one side uses TLS"
-        elif "Invalid frame length" in cause:
-            cause = "the answer is not Kafka's, as when only one side uses TLS"
-        raise AdwatchError(
-            f"can't connect to Kafka at {','.join(settings.addresses)}: {cause}."
-            " Check that it runs, and ADWATCH_BROKERS and the ADWATCH_TLS and ADWATCH_SASL variables"
-        ) from None
-    with closing(admin):
-        yield Brokers(settings, admin)
+def describe_failure(error: Exception) -> str:
+    """For the errors of both client libraries."""
+    if "AuthorizationFailed" in type(error).__name__:
+        return f"{error}. The Kafka user lacks a right: docs/kafka.md lists those of each command"
+    return str(error)

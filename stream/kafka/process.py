@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from aiokafka.errors import KafkaError
 
 from adwatch.schemas.errors import AdwatchError, describe_bug
+from adwatch.stream.kafka.brokers import describe_failure
 
 log = logging.getLogger("adwatch")
 
@@ -41,7 +42,7 @@ def worker_process() -> Iterator[None]:
         yield
         status = 0
     except (AdwatchError, OSError, KafkaError) as error:
-        log.error("%s", error)
+        log.error("%s", describe_failure(error))
     except (Exception, asyncio.CancelledError) as error:
         log.error("stopped by %s", describe_bug(error))
     finally:

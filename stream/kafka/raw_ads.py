@@ -1,7 +1,7 @@
 """Reads the messages of the raw topic as a file's records are read. What is dropped or unread is logged and counted."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from aiokafka import ConsumerRecord
@@ -23,9 +23,26 @@ log = logging.getLogger("adwatch")
 LOG_EVERY = 1000
 
 
+def sent_at(message: ConsumerRecord) -> datetime | None:
+    """None where its producer gave no time, or one that can't be."""
+    try:
+        return datetime.fromtimestamp(message.timestamp / 1000, UTC) if message.timestamp > 0 else None
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
 class RawAds:
-    def __init__(self, reader: RecordReader, metrics: EnrichMetrics, keeps_originals: bool = False) -> None:
-        self._reader, self._keeps_originals = reader, keeps_originals
+    """`on_empty` is told the unmasked source of each record that is rejected for having no text."""
+
+    def __init__(
+        self,
+        reader: RecordReader,
+        metrics: EnrichMetrics,
+        on_empty: Callable[[str | None], None] = lambda source: None,
+        keeps_originals: bool = False,
+    ) -> None:
+        self._on_empty, self._keeps_originals = on_empty, keeps_originals
+        self._reader = reader
         self._guard = Guard(reader, lambda line: log.info("%s: %s", self._place(), line))
         self._metrics = metrics
         self._unread: dict[tuple[str, str], int] = {}
@@ -41,20 +58,17 @@ class RawAds:
         ads = {}
         for index, record in records.items():
             self._message = messages[index]
+            # Relative dates count from the message's time, so that it reads the same after a restart.
+            now = sent_at(self._message)
             try:
-                ads[index] = self._guard.read(record, plans[index], self._sent_at())
+                ads[index] = self._guard.read(record, plans[index], now and now.replace(microsecond=0))
                 if self._keeps_originals:
                     ads[index] = with_original(ads[index], record, dict(self._message.headers).get(ORIGINAL_HEADER))
             except RejectedRecord as rejection:
                 rejected[index] = rejection
+                if rejection.cause == "no_text":
+                    self._on_empty(self._reader.row(record, plans[index]).first("source"))
         return ads, rejected
-
-    def _sent_at(self) -> datetime | None:
-        """Relative dates count from here, so that a message reads the same after a restart."""
-        try:
-            return datetime.fromtimestamp(self._message.timestamp // 1000, UTC) if self._message.timestamp > 0 else None
-        except (ValueError, OverflowError, OSError):
-            return None
 
     def _place(self) -> str:
         return f"{self._message.topic}[{self._message.partition}] offset {self._message.offset}"

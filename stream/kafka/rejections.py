@@ -9,6 +9,7 @@ from aiokafka import ConsumerRecord
 
 from adwatch.schemas.dead_letter import DeadLetter
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.stream.kafka.publisher import Message
 
 log = logging.getLogger("adwatch")
 
@@ -27,14 +28,25 @@ class Rejections:
         self._limit = limit
         self._debt = 0
         self._any_good = False
+        # The latest batch, the debt and `_any_good` before it, and the indexes that have their letter.
+        self._batch: Sequence[ConsumerRecord] = ()
+        self._before = 0, False
+        self._lettered: set[int] = set()
 
     @property
     def may_commit(self) -> bool:
         return self._debt <= (STRAYS if self._any_good else 0)
 
     def judge(self, records: Sequence[ConsumerRecord], rejected: Mapping[int, RejectedRecord]) -> list[DeadLetter]:
-        """The dead letters for a batch. `rejected` is by index in `records`."""
-        letters = [_dead_letter(records[index], rejected[index]) for index in sorted(rejected)]
+        """The dead letters for a batch. `rejected` is by index in `records`.
+
+        A batch is judged again when more of it has been rejected, and then gives only the new letters.
+        """
+        if records is not self._batch:
+            self._batch, self._before, self._lettered = records, (self._debt, self._any_good), set()
+        self._debt, self._any_good = self._before
+        letters = [_dead_letter(records[index], rejected[index]) for index in sorted(rejected.keys() - self._lettered)]
+        self._lettered.update(rejected)
         if self._limit is not None:
             for index in range(len(records)):
                 self._debt = self._debt + 1 if index in rejected else max(0, self._debt - 1)
@@ -70,5 +82,5 @@ def _dead_letter(record: ConsumerRecord, rejection: RejectedRecord) -> DeadLette
     )
 
 
-def as_message(letter: DeadLetter) -> tuple[bytes, bytes]:
-    return f"{letter.topic}:{letter.partition}:{letter.offset}".encode(), msgspec.json.encode(letter)
+def as_message(letter: DeadLetter) -> Message:
+    return Message(f"{letter.topic}:{letter.partition}:{letter.offset}".encode(), msgspec.json.encode(letter))

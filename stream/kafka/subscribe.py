@@ -1,15 +1,13 @@
 """Reads the alerts topic from its start, in no consumer group."""
 
 from collections.abc import Iterator
-from contextlib import closing
 
 import msgspec
-from kafka import KafkaConsumer
 
 from adwatch.schemas.alert import Alert
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
 from adwatch.schemas.messages import decode_message
-from adwatch.stream.kafka.brokers import Brokers, partitions_of, python_client_options
+from adwatch.stream.kafka.brokers import Brokers, partitions_of, reader_of
 from adwatch.stream.output import print_message
 
 _DECODER = msgspec.json.Decoder(Alert)
@@ -19,10 +17,8 @@ def read_alerts(brokers: Brokers, follow: bool) -> Iterator[list[Alert]]:
     """Alerts as they are fetched, repeats included, up to the topic's present end or for ever."""
     topic = brokers.topic(brokers.settings.names.alerts)
     ends = brokers.ends(topic)
-    options = {"enable_auto_commit": False, "auto_offset_reset": "earliest", "allow_auto_create_topics": False}
-    with closing(brokers.ask(KafkaConsumer, **python_client_options(brokers.settings), **options)) as consumer:
-        unread = list(partitions_of(topic))
-        consumer.assign(unread)
+    with reader_of(brokers) as consumer:
+        consumer.assign(list(partitions_of(topic)))
         positions = brokers.beginnings(topic)
         while follow or any(positions[partition] < end for partition, end in ends.items()):
             fetched = brokers.ask(consumer.poll, timeout_ms=1000)

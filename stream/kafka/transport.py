@@ -19,7 +19,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.kafka.brokers import Topic
+from adwatch.stream.kafka.brokers import Topic, describe_failure
 from adwatch.stream.settings import KafkaSettings
 
 log = logging.getLogger("adwatch")
@@ -31,6 +31,8 @@ GATHER_SECONDS = 0.05
 COMMIT_SECONDS = 5
 # A broker that has just started may tell of no partitions, and a group then shares out none until it asks again.
 METADATA_SECONDS = 5
+# A worker keeps its place in the group while it writes a large store afresh. The watchdog ends one that has stalled.
+POLL_GAP_SECONDS = 86_400
 
 Result = TypeVar("Result")
 
@@ -57,6 +59,15 @@ class Recipient(Protocol):
     def may_commit(self) -> bool: ...
 
     def fail(self, error: BaseException) -> None: ...
+
+
+class _CommittedOnly(driver.AIOKafkaConsumerThread):
+    """Skips the messages of aborted transactions. Faust offers that only with transactions of its own."""
+
+    def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
+        consumer = super()._create_worker_consumer(transport)
+        consumer._isolation_level = "read_committed"
+        return consumer
 
 
 class BatchConsumer(driver.Consumer):
@@ -118,7 +129,9 @@ class BatchConsumer(driver.Consumer):
         try:
             await self._in_client_thread(self._check_membership())
         except KafkaError as error:
-            self._recipient.fail(AdwatchError(f"can't join the consumer group {self.app.conf.id}: {error}"))
+            self._recipient.fail(
+                AdwatchError(f"can't join the consumer group {self.app.conf.id}: {describe_failure(error)}")
+            )
         return self.positions is not None and await self._commit_positions()
 
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
@@ -129,6 +142,9 @@ class BatchConsumer(driver.Consumer):
 
     def verify_event_path(self, now: float, tp: TP) -> None:
         """The worker's watchdog does this job."""
+
+    def _new_consumer_thread(self) -> _CommittedOnly:
+        return _CommittedOnly(self, loop=self.loop, beacon=self.beacon)
 
     @property
     def _client(self) -> AIOKafkaConsumer:
@@ -227,6 +243,7 @@ class BatchApp(faust.App):
             broker_credentials=_credentials(settings),
             broker_client_id="adwatch",
             broker_commit_interval=1,
+            broker_max_poll_interval=POLL_GAP_SECONDS,
             broker_session_timeout=session_seconds,
             broker_heartbeat_interval=session_seconds / 10,
             broker_request_timeout=max(90, 2 * session_seconds),

@@ -4,7 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.kafka.brokers import Brokers, Topic
@@ -28,12 +29,21 @@ class Watchdog:
         self._metrics = metrics
         self._limit_seconds = limit_seconds
         self._well_at = self._answered_at = time.monotonic()
-        self._joined = False
+        self._joined = self._paused = False
         self._trouble = "the worker has not joined its group"
         metrics.stalled_seconds.set_function(self.stalled_seconds)
 
     def stalled_seconds(self) -> float:
-        return time.monotonic() - self._well_at
+        return 0 if self._paused else time.monotonic() - self._well_at
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For upkeep of the store, which takes as long as the store is large, and during which no message is read."""
+        self._paused = True
+        try:
+            yield
+        finally:
+            self._well_at, self._paused = time.monotonic(), False
 
     def is_healthy(self) -> bool:
         return self.stalled_seconds() < self._limit_seconds / 2
@@ -48,6 +58,7 @@ class Watchdog:
             except Exception as error:
                 fail(error)
 
+        self._well_at = self._answered_at = time.monotonic()
         threading.Thread(target=measure, daemon=True).start()
         threading.Thread(target=self._end_when_stalled, daemon=True).start()
 
@@ -58,7 +69,7 @@ class Watchdog:
             try:
                 now = [self._brokers.find_topic(topic.name) for topic in self._topics]
                 reached = positions()
-                ends = self._brokers.ends(now[0]) if now[0] else {}
+                ends = self._brokers.readable_ends(now[0]) if now[0] else {}
                 # Only beside another worker is one with no partitions a spare.
                 if reached == {} and self._brokers.members(self._group) < 2:
                     reached = None

@@ -14,14 +14,15 @@ import msgspec
 from aiokafka import ConsumerRecord
 
 from adwatch.schemas.dead_letter import CAUSES
-from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.schemas.errors import AdwatchError, RejectedRecord, describe_bug
 from adwatch.stream.kafka.brokers import Brokers, Topic
 from adwatch.stream.kafka.positions import Note, resume
-from adwatch.stream.kafka.publisher import Message, Publisher
+from adwatch.stream.kafka.publisher import Message, OnTooLarge, Publisher
 from adwatch.stream.kafka.rejections import Rejections, as_message
 from adwatch.stream.kafka.transport import BatchApp, MessageBatch
 from adwatch.stream.kafka.watchdog import Watchdog
 from adwatch.stream.metrics import WorkerMetrics, serve, start_at_zero
+from adwatch.stream.store.database import is_damage
 
 log = logging.getLogger("adwatch")
 
@@ -29,6 +30,7 @@ log = logging.getLogger("adwatch")
 FINISH_SECONDS = 6
 LEAVE_SECONDS = 2
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 Rejected = dict[int, RejectedRecord]
 
@@ -57,6 +59,9 @@ class Worker(ABC):
         self._rejections = Rejections(options.max_rejected)
         self._thread = ThreadPoolExecutor(1)
         self._failure: BaseException | None = None
+        self._publisher = Publisher(brokers.settings)
+        topics = [self.source, self.target, self._dead]
+        self.watchdog = Watchdog(brokers, self.group, topics, self.metrics, options.stall_seconds)
         start_at_zero(self.metrics.rejected, CAUSES)
 
     @abstractmethod
@@ -89,12 +94,12 @@ class Worker(ABC):
 
         return await self._loop.run_in_executor(self._thread, timed)
 
-    async def send(self, messages: Sequence[Message]) -> None:
+    async def send(self, messages: Sequence[Message], on_too_large: OnTooLarge) -> None:
         with self.metrics.stage_seconds.labels("send").time():
-            await self._publisher.send(self.target, messages)
+            await self._publisher.send(self.target, messages, on_too_large)
 
     async def reject(self, records: Sequence[ConsumerRecord], rejected: Rejected) -> None:
-        """Call it for every batch, before anything else of the batch is sent or stored."""
+        """Call it for every batch, before any of it is sent or stored, and again if more is rejected."""
         letters = self._rejections.judge(records, rejected)
         await self._publisher.send(self._dead, list(map(as_message, letters)))
         for letter in letters:
@@ -122,12 +127,10 @@ class Worker(ABC):
         await self.process(batch)
 
     async def _run(self) -> None:
-        options = self.options
-        topics = [self.source, self.target, self._dead]
-        watchdog = Watchdog(self.brokers, self.group, topics, self.metrics, options.stall_seconds)
+        options, watchdog = self.options, self.watchdog
         checks = {"/health": watchdog.is_healthy, "/ready": watchdog.is_ready}
         port = serve(self.metrics, options.metrics_host, options.metrics_port, checks)
-        self._publisher = await Publisher.start(self.brokers.settings)
+        await self._publisher.start()
         app = BatchApp(self.brokers.settings, self.group, self, options.session_seconds)
         app.add_agent(self._take)
         consumer = app.consumer
@@ -172,3 +175,22 @@ def decode_each(
         except AdwatchError as error:
             raise AdwatchError(f"{record.topic}[{record.partition}] offset {record.offset}: {error}") from None
     return decoded, rejected
+
+
+def work_on_each(
+    work: Callable[[list[Item]], list[Result]], ads: Mapping[int, Item], rejected: Rejected, doing: str
+) -> list[Result]:
+    """An ad that breaks the work is found by halving and rejected, or it would stop the worker at every start."""
+    try:
+        return work(list(ads.values()))
+    except (AdwatchError, MemoryError, OSError):
+        raise
+    except Exception as error:
+        if not ads or is_damage(error):
+            raise
+        if len(ads) == 1:
+            log.error("%s an ad failed: %s", doing, describe_bug(error))
+            rejected[next(iter(ads))] = RejectedRecord("failed", f"{doing} raised {type(error).__name__}")
+            return []
+    items, half = list(ads.items()), len(ads) // 2
+    return [done for part in (items[:half], items[half:]) for done in work_on_each(work, dict(part), rejected, doing)]

@@ -180,6 +180,7 @@ class Ads:
         """Returns the ad that is now the original of each text whose original went."""
         db = self._db
         self.bury(ad.version for ad in ads)
+        db.set("deletions", (db.setting("deletions") or 0) + 1)
         db.execute(f"DELETE FROM ads WHERE number {IN_LIST}", (listed(ad.number for ad in ads),))
         db.executemany("DELETE FROM names WHERE name = ? AND ad = ?", _names(ads))
         # What is left of an ad keeps a current version.

@@ -5,7 +5,8 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -32,13 +33,17 @@ Action = Literal[
     "unwatch",
     "reveal",
     "reveal_refused",
+    "backup",
+    "restore",
 ]
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS events (
     at REAL NOT NULL, who TEXT NOT NULL, action TEXT NOT NULL, what TEXT, cluster_id TEXT, decision INTEGER,
     ads INTEGER, tokens TEXT NOT NULL
 );
-CREATE TABLE IF NOT EXISTS ended_sessions (digest TEXT PRIMARY KEY) WITHOUT ROWID"""
+CREATE TABLE IF NOT EXISTS ended_sessions (digest TEXT PRIMARY KEY) WITHOUT ROWID;
+-- The tombstones that the erasure at each time left, so that it can be repeated on a backup once the store is lost.
+CREATE TABLE IF NOT EXISTS erased (at REAL, digest TEXT, PRIMARY KEY (at, digest)) WITHOUT ROWID"""
 
 
 class Event(msgspec.Struct):
@@ -75,11 +80,13 @@ class AuditLog:
         decision: int | None = None,
         ads: int | None = None,
         tokens: Sequence[str] = (),
+        erased: Iterable[str] = (),
     ) -> None:
         row = (time.time(), who, action, what, cluster_id, decision, ads, listed(tokens))
         try:
-            with self._writing:
+            with self._writing, self._db.transaction():
                 self._db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+                self._db.executemany("INSERT OR IGNORE INTO erased VALUES (?, ?)", ((row[0], one) for one in erased))
         except sqlite3.Error as error:
             raise AdwatchError(f"the audit log can't be written: {error}") from error
 
@@ -92,6 +99,36 @@ class AuditLog:
     def has_ended(self, digest: str) -> bool:
         with self._writing:
             return bool(self._db.value("SELECT 1 FROM ended_sessions WHERE digest = ?", digest))
+
+    def add_from(self, state: Path) -> bool:
+        """Gains the events that another folder's log has besides. False unless that log goes on from this one's end."""
+        if not (state / FILE).exists():
+            return False
+        try:
+            with closing(open_side_file(state / FILE, _SCHEMA)) as other, self._db.transaction():
+                known = set(self._db.values("SELECT at FROM events"))
+                goes_on = not known or bool(other.value("SELECT 1 FROM events WHERE at = ?", max(known)))
+                events = (row for row in other.execute("SELECT * FROM events ORDER BY rowid") if row[0] not in known)
+                self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", events)
+                self._db.executemany("INSERT OR IGNORE INTO erased VALUES (?, ?)", other.rows("SELECT * FROM erased"))
+                ended = other.rows("SELECT * FROM ended_sessions")
+                self._db.executemany("INSERT OR IGNORE INTO ended_sessions VALUES (?)", ended)
+        except (AdwatchError, sqlite3.DatabaseError):
+            return False
+        return goes_on
+
+    def erased(self) -> list[str]:
+        return self._db.values("SELECT digest FROM erased")
+
+    def latest(self) -> float:
+        return self._db.value("SELECT max(at) FROM events") or 0
+
+    def erasures_without_digests(self, since: float) -> int:
+        """A store of format 1 kept none."""
+        query = """
+            SELECT count(*) FROM events WHERE action = 'erase' AND ads AND at > ?
+            AND at NOT IN (SELECT at FROM erased)"""
+        return self._db.value(query, since)
 
     def events(self, since: float = 0) -> Iterator[Event]:
         rows = self._db.execute("SELECT * FROM events WHERE at >= ? ORDER BY rowid", (since,))

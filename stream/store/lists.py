@@ -79,6 +79,14 @@ class Lists:
         query = "SELECT level, count(*) FROM clusters WHERE level IS NOT NULL AND NOT settled GROUP BY level"
         return dict(self._db.execute(query))
 
+    def verdict_counts(self, since: float) -> dict[str, int]:
+        """How many alerted clusters were given each verdict from then on."""
+        query = """
+            SELECT verdict, count(*) FROM clusters INDEXED BY judged_clusters
+            CROSS JOIN decisions ON decisions.number = decision
+            WHERE verdict IS NOT NULL AND level IS NOT NULL AND made_at >= ? GROUP BY verdict"""
+        return dict(self._db.rows(query, since))
+
     def lone(self, filters: Filters, most: int) -> dict[int, int]:
         """The highest ad of each cluster that has no alert. Under a verdict it is of any priority, the latest first."""
         self._db.create_function("casefold", 1, str.casefold, deterministic=True)

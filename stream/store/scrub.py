@@ -2,11 +2,20 @@
 
 import sqlite3
 import time
+from contextlib import suppress
 
 from adwatch.schemas.errors import AdwatchError
-from adwatch.stream.store.database import BUSY_SECONDS, IN_LIST, listed
+from adwatch.stream.store.database import BUSY_SECONDS, IN_LIST, Database, listed
+from adwatch.stream.store.records import DAY_SECONDS
 from adwatch.stream.store.store import Store
 from adwatch.stream.store.word_index import WordIndex
+
+# A rewrite holds up linking. One that took longer than this is followed by a rest, so that rewrites take a hundredth
+# of the link worker's time, or come once a day.
+QUICK_SECONDS = 36
+REST_FACTOR = 100
+# The link worker must not wait for a backup to end. Its next sweep takes up what is left.
+PATIENCE_SECONDS = 5
 
 
 def has_unscrubbed(store: Store) -> bool:
@@ -19,50 +28,69 @@ def scrub(store: Store, patience: float) -> bool:
     if texts and WordIndex.exists(store):
         with WordIndex(store) as index:
             index.forget(texts)
-            if not _empty_journal(store, index.db, patience):
+            if not _empty_journal(index.db, patience):
                 return False
     if texts:
         with store.transaction():
             store.db.execute(f"DELETE FROM unscrubbed_texts WHERE number {IN_LIST}", (listed(texts),))
-    return _empty_journal(store, store.db, patience)
+    return _empty_journal(store.db, patience)
 
 
-def _empty_journal(store: Store, db: sqlite3.Connection, patience: float) -> bool:
+def _empty_journal(db: Database, patience: float) -> bool:
     """A journal holds former states of pages, and can't be emptied while someone is reading those."""
     deadline = time.monotonic() + patience
-    # A checkpoint keeps writers out while it waits, so it waits a little at a time.
-    db.execute("PRAGMA busy_timeout = 1000")
-    try:
-        while True:
-            with store.db.turn():
-                busy = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-            if not busy or time.monotonic() > deadline:
-                return not busy
-            time.sleep(0.2)
-    finally:
-        db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+    while not (emptied := db.checkpoint(empty=True)) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return emptied
 
 
 def scrub_fully(store: Store, rewrite: bool) -> None:
-    """With `rewrite`, the store's file is also written afresh, while other writers wait.
+    """With `rewrite`, the store's file is also written afresh, while other writers wait."""
+    try:
+        (_rewrite if rewrite else _scrub_or_fail)(store, BUSY_SECONDS)
+    except AdwatchError as error:
+        raise AdwatchError(f"{error}. Run the command again") from error
 
-    SQLite zeroes a deleted row, but not the copies that it left behind when it moved that row between pages.
-    """
-    if rewrite:
-        try:
-            with store.db.turn():
-                # The draft is a copy of the store, so it belongs in the private folder.
-                store.db.execute("PRAGMA temp_store_directory = '{}'".format(str(store.folder).replace("'", "''")))
-                store.db.execute("VACUUM")
-        except sqlite3.Error as error:
-            raise AdwatchError(
-                f"the ads are removed, but the store's file could not be written afresh: {error}. That needs free"
-                " space of twice its size. Run the command again"
-            ) from error
-        finally:
-            store.db.execute("PRAGMA temp_store_directory = ''")
-    if not scrub(store, BUSY_SECONDS):
+
+def rewrite_if_due(store: Store) -> None:
+    """Writes the store's file afresh if ads have left it since the last time, and the rest after that is over."""
+    has_scraps = store.setting("deletions") != store.setting("deletions at last rewrite")
+    if has_scraps and time.time() >= (store.setting("no rewrite before") or 0):
+        _rewrite(store, PATIENCE_SECONDS)
+
+
+def _rewrite(store: Store, patience: float) -> None:
+    """SQLite zeroes a deleted row, but not the copies that it left behind when it moved that row between pages."""
+    deletions = store.setting("deletions")
+    # Under a long read, the whole new file would stay in the journal.
+    _scrub_or_fail(store, patience)
+    start = time.monotonic()
+    try:
+        with store.db.turn():
+            # The draft is a copy of the store, so it belongs in the private folder.
+            store.db.execute("PRAGMA temp_store_directory = '{}'".format(str(store.folder or "").replace("'", "''")))
+            store.db.execute("VACUUM")
+    except sqlite3.Error as error:
+        # The part that was written would keep the disk full.
+        with suppress(sqlite3.Error):
+            store.db.checkpoint(empty=True)
         raise AdwatchError(
-            "the ads are removed, but a long read, such as a backup or training, keeps them in the store's journal."
-            " Run the command again when it has ended"
+            f"the ads are removed, but the store's file could not be written afresh: {error}. That needs free"
+            " space of twice its size"
+        ) from error
+    finally:
+        store.db.execute("PRAGMA temp_store_directory = ''")
+    _scrub_or_fail(store, patience)
+    seconds = time.monotonic() - start
+    rest = min(REST_FACTOR * seconds, DAY_SECONDS) if seconds > QUICK_SECONDS else 0
+    with store.transaction():
+        store.set("deletions at last rewrite", deletions)
+        store.set("no rewrite before", int(time.time() + rest))
+
+
+def _scrub_or_fail(store: Store, patience: float) -> None:
+    if not scrub(store, patience):
+        raise AdwatchError(
+            "the ads are removed, but a long read, such as a backup or training, keeps them in the store's journal"
+            " until it ends"
         )

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import Self
 
@@ -10,7 +9,7 @@ from adwatch.schemas.enriched import EnrichedAd
 from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.store.ads import Ads
 from adwatch.stream.store.clusters import ClusterRows, Outbox
-from adwatch.stream.store.database import Database, make_private_folder
+from adwatch.stream.store.database import STORE_FILE, Database, make_private_folder
 from adwatch.stream.store.decisions import Decisions
 from adwatch.stream.store.identifiers import Identifiers
 from adwatch.stream.store.links import Links
@@ -22,7 +21,6 @@ from adwatch.stream.store.texts import StoredTexts
 from adwatch.stream.store.watches import WatchRows
 
 FORMAT = 2
-FILE = "store.sqlite"
 SCHEMA_FILE = Path(__file__).with_name("schema.sql")
 
 
@@ -36,7 +34,7 @@ class Store:
             make_private_folder(state)
         self.folder = state
         try:
-            self.db = db = Database(state and state / FILE)
+            self.db = db = Database(state and state / STORE_FILE)
             try:
                 self._prepare()
             except BaseException:
@@ -53,7 +51,7 @@ class Store:
 
     @staticmethod
     def exists(state: Path | None) -> bool:
-        return state is not None and (state / FILE).exists()
+        return state is not None and (state / STORE_FILE).exists()
 
     @property
     def format(self) -> int:
@@ -64,10 +62,8 @@ class Store:
             raise AdwatchError(
                 f"the store in {self.folder} has format {found}, and this adwatch reads up to {FORMAT}. Upgrade adwatch"
             )
-        self.db.executescript(
-            "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-            "PRAGMA cache_size = -200000; PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 100000000;"
-        )
+        self.db.executescript("PRAGMA page_size = 8192; PRAGMA cache_size = -200000")
+        self.db.use_journal("FULL")
         if not found:
             with self.db.turn():
                 # Another process may have been making the same store.
@@ -106,19 +102,3 @@ class Store:
         query = "SELECT number, verdict = 'of_interest' FROM clusters WHERE settled OR verdict = 'of_interest'"
         labels = dict(self.db.execute(query))
         return ((ad.enriched(text), labels.get(ad.cluster)) for ad, text in self.ads.with_texts() if ad.current)
-
-    def backup(self, target: Path) -> None:
-        """Writes a consistent copy of each database into a new folder, which then works as a state folder."""
-        assert self.folder is not None
-        if target.exists() and any(target.iterdir()):
-            raise AdwatchError(f"{target} is not empty. Give a new folder for the backup")
-        make_private_folder(target)
-        for source in self.folder.glob("*.sqlite"):
-            unfinished = target / f"{source.name}.part"
-            unfinished.touch(0o600)
-            try:
-                with closing(Database(source)) as db:
-                    db.execute("VACUUM INTO ?", (str(unfinished),))
-            except sqlite3.Error as error:
-                raise AdwatchError(f"the backup to {target} failed: {error}") from error
-            unfinished.rename(target / source.name)

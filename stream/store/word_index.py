@@ -5,16 +5,13 @@ is cut into shards, and a shard that loses a text is dropped whole and built aga
 """
 
 import re
-import sqlite3
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from typing import Self
 
 import numpy as np
 
 from adwatch.models.words import SYMBOL, Words
 from adwatch.schemas.enriched import PLACEHOLDER, MaskedText
-from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.store.database import open_side_file
 from adwatch.stream.store.store import Store
 
@@ -70,11 +67,11 @@ class WordIndex:
                 self.forget([last_text])
         for shard in range(first // SHARD_TEXTS, last // SHARD_TEXTS + 1):
             while self._unindexed(shard, last, 1):
-                with self._writing():
+                with self.db.transaction():
                     self._add(shard, self._unindexed(shard, last, STEP_TEXTS))
 
     def forget(self, texts: Collection[int]) -> None:
-        with self._writing():
+        with self.db.transaction():
             for shard in {text // SHARD_TEXTS for text in texts}:
                 self.db.execute(f"DROP TABLE IF EXISTS shard_{shard}")
                 self.db.execute("DELETE FROM shards WHERE number = ?", (shard,))
@@ -90,15 +87,6 @@ class WordIndex:
                 if len(found) == most:
                     break
         return found
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            with self.db:
-                self.db.execute("BEGIN IMMEDIATE")
-                yield
-        except sqlite3.OperationalError as error:
-            raise AdwatchError(f"the search index in {self.store.folder} can't be written: {error}") from error
 
     def _unindexed(self, shard: int, last: int, most: int) -> list[int]:
         (done,) = self.db.execute("SELECT max(last_text) FROM shards WHERE number = ?", (shard,)).fetchone()
@@ -125,4 +113,6 @@ def discard_word_index(store: Store) -> None:
     if WordIndex.exists(store):
         with WordIndex(store) as index:
             index.forget(index.db.values("SELECT last_text FROM shards"))
-            index.db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            with index.db.turn():
+                index.db.execute("VACUUM")
+            index.db.checkpoint(empty=True)

@@ -126,3 +126,108 @@ tests:
       - expr: count by (alertname) (ALERTS{alertname="AdwatchDrift", alertstate="firing"})
         eval_time: 15h
         exp_samples: [{labels: '{alertname="AdwatchDrift"}', value: 1}]
+
+  - name: a steady source falls silent across a restart, beside one that sends once a day
+    interval: 15m
+    input_series:
+      - {series: 'adwatch_ads_by_source_total{source="steady"}', values: 0+50x120 stale}
+      - {series: 'adwatch_ads_by_source_total{source="daily"}', values: 0x3 500x95 1000x95}
+    promql_expr_test:
+      - expr: count by (alertname, source) (ALERTS{alertname="AdwatchSourceSilent", alertstate="firing"})
+        eval_time: 35h
+        exp_samples: []
+      - expr: count by (alertname, source) (ALERTS{alertname="AdwatchSourceSilent", alertstate="firing"})
+        eval_time: 37h
+        exp_samples: [{labels: '{alertname="AdwatchSourceSilent", source="steady"}', value: 1}]
+
+  - name: a source that sends once a day misses a day
+    interval: 15m
+    input_series:
+      - {series: 'adwatch_ads_by_source_total{source="daily"}', values: 0x3 40+40x3 160x150}
+    promql_expr_test:
+      - expr: count by (alertname, source) (ALERTS{alertname="AdwatchSourceSilent", alertstate="firing"})
+        eval_time: 24h
+        exp_samples: []
+      - expr: count by (alertname, source) (ALERTS{alertname="AdwatchSourceSilent", alertstate="firing"})
+        eval_time: 29h
+        exp_samples: [{labels: '{alertname="AdwatchSourceSilent", source="daily"}', value: 1}]
+
+  - name: one source's texts go empty
+    interval: 5m
+    input_series:
+      - {series: 'adwatch_ads_by_source_total{source="a"}', values: 0+50x60}
+      - {series: 'adwatch_ads_by_source_total{source="b"}', values: 0+500x60}
+      - {series: 'adwatch_ads_without_text_total{source="a"}', values: 0+1x24 74+50x35}
+      - {series: 'adwatch_ads_without_text_total{source="b"}', values: 0+20x60}
+    promql_expr_test:
+      - expr: count by (alertname, source) (ALERTS{alertname="AdwatchSourceTextsEmpty", alertstate="firing"})
+        eval_time: 2h
+        exp_samples: []
+      - expr: count by (alertname, source) (ALERTS{alertname="AdwatchSourceTextsEmpty", alertstate="firing"})
+        eval_time: 3h
+        exp_samples: [{labels: '{alertname="AdwatchSourceTextsEmpty", source="a"}', value: 1}]
+
+  - name: one source's places are unknown, and a trickle says nothing
+    interval: 5m
+    input_series:
+      - {series: 'adwatch_ads_by_source_total{source="a"}', values: 0+50x60}
+      - {series: 'adwatch_ads_by_source_total{source="b"}', values: 0+1x60}
+      - {series: 'adwatch_ads_unknown_place_total{source="a"}', values: 0+5x24 165+45x35}
+      - {series: 'adwatch_ads_unknown_place_total{source="b"}', values: 0+1x60}
+    promql_expr_test:
+      - expr: count by (alertname, source) (ALERTS{alertname="AdwatchUnknownPlaces", alertstate="firing"})
+        eval_time: 2h
+        exp_samples: []
+      - expr: count by (alertname, source) (ALERTS{alertname="AdwatchUnknownPlaces", alertstate="firing"})
+        eval_time: 4h
+        exp_samples: [{labels: '{alertname="AdwatchUnknownPlaces", source="a"}', value: 1}]
+
+  - name: the feed turns to another language
+    interval: 5m
+    input_series:
+      - {series: 'adwatch_ads_by_language_total{language="en"}', values: 0+100x60}
+      - {series: 'adwatch_ads_by_language_total{language="other"}', values: 0+10x24 540+300x35}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertname="AdwatchUnknownLanguage", alertstate="firing"})
+        eval_time: 2h
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertname="AdwatchUnknownLanguage", alertstate="firing"})
+        eval_time: 4h
+        exp_samples: [{labels: '{alertname="AdwatchUnknownLanguage"}', value: 1}]
+
+  - name: few leads are confirmed, once enough are reviewed
+    interval: 5m
+    input_series:
+      - {series: 'adwatch_reviewed_leads{verdict="of_interest"}', values: 1x60}
+      - {series: 'adwatch_reviewed_leads{verdict="not_of_interest"}', values: 10x24 30x35}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertname="AdwatchFewLeadsConfirmed", alertstate="firing"})
+        eval_time: 2h
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertname="AdwatchFewLeadsConfirmed", alertstate="firing"})
+        eval_time: 4h
+        exp_samples: [{labels: '{alertname="AdwatchFewLeadsConfirmed"}', value: 1}]
+
+  - name: the rewrite fails once, and then for hours
+    interval: 5m
+    input_series:
+      - {series: 'adwatch_rewrite_failed', values: 1x12 0x12 1x50}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertname="AdwatchExpiredTextRemains", alertstate="firing"})
+        eval_time: 4h
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertname="AdwatchExpiredTextRemains", alertstate="firing"})
+        eval_time: 6h
+        exp_samples: [{labels: '{alertname="AdwatchExpiredTextRemains"}', value: 1}]
+
+  - name: a notice waits for a retry, and then for good
+    interval: 1m
+    input_series:
+      - {series: 'adwatch_undelivered_notices', values: 2x10 0x9 1x30}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertname="AdwatchNoticesUndelivered", alertstate="firing"})
+        eval_time: 30m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertname="AdwatchNoticesUndelivered", alertstate="firing"})
+        eval_time: 40m
+        exp_samples: [{labels: '{alertname="AdwatchNoticesUndelivered"}', value: 1}]

@@ -25,16 +25,17 @@ def compose_config():
     else:
         pytest.skip("Docker Compose is not installed")
 
-    def config(*secrets):
+    def config(*secrets, more=()):
         environment = {name: value for name, value in os.environ.items() if name not in SECRETS}
-        arguments = [*command, "--env-file", os.devnull, "--file", DOCKER / "compose.yaml", "config"]
+        arguments = [*command, "--env-file", os.devnull, "--file", DOCKER / "compose.yaml", *more, "config"]
         return subprocess.run(arguments, env=environment | dict.fromkeys(secrets, "x"), capture_output=True, text=True)
 
     return config
 
 
-def test_compose_accepts_the_file(compose_config):
-    done = compose_config(*SECRETS)
+@pytest.mark.parametrize("more", [(), ("--file", DOCKER / "compose.ports.yaml")], ids=["alone", "with ports"])
+def test_compose_accepts_the_file(compose_config, more):
+    done = compose_config(*SECRETS, more=more)
     assert done.returncode == 0, done.stderr
 
 
@@ -45,8 +46,17 @@ def test_no_secret_has_a_default(compose_config, secret):
     assert secret in done.stderr
 
 
+def test_only_services_with_a_login_publish_a_port():
+    assert {name for name, service in SERVICES.items() if "ports" in service} == {"review", "grafana"}
+
+
+def test_grafana_downloads_nothing():
+    assert SERVICES["grafana"]["environment"]["GF_PLUGINS_PREINSTALL_DISABLED"] == "true"
+
+
 def test_every_published_port_is_on_loopback():
-    ports = [port for service in SERVICES.values() for port in service.get("ports", ())]
+    optional = yaml.safe_load((DOCKER / "compose.ports.yaml").read_text())["services"]
+    ports = [port for service in (*SERVICES.values(), *optional.values()) for port in service.get("ports", ())]
     assert len(ports) == 4
     assert all(port.startswith("127.0.0.1:") for port in ports)
 

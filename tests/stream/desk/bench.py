@@ -130,3 +130,12 @@ def files_holding(folder, *needles):
     found = subprocess.run(["grep", "-rlaiF", *patterns, folder], capture_output=True, text=True)
     assert found.returncode in (0, 1), found.stderr
     return sorted(map(os.path.basename, found.stdout.split()))
+
+
+def leave_scrap(store, text):
+    """Puts the text into unused space of the store's file, as SQLite now and then does when it moves a row."""
+    store.db.execute("PRAGMA secure_delete = OFF")
+    store.set("scrap", text * 2000)
+    store.db.checkpoint(empty=True)
+    store.db.execute("DELETE FROM meta WHERE name = 'scrap'")
+    store.db.execute("PRAGMA secure_delete = ON")

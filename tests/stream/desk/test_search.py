@@ -8,6 +8,7 @@ from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.desk.search import Search
 from adwatch.stream.desk.tokens import contact_label
 from adwatch.stream.store import word_index
+from adwatch.stream.store.backup import back_up
 from tests.stream.desk.bench import MASKER, ONE, TEMPLATE, Bench, ad, files_holding
 
 
@@ -104,7 +105,7 @@ def test_the_index_takes_up_new_texts_across_shards(bench, monkeypatch):
 
 def test_an_index_that_is_ahead_of_a_restored_store_is_built_again(bench, tmp_path):
     bench.link(ad("a1", text="quince"))
-    bench.store.backup(tmp_path / "backup")
+    back_up(bench.state, tmp_path / "backup")
     bench.link(ad("a2", text="medlar"))
     assert bench.find("medlar")
     bench.stop()

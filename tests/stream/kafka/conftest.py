@@ -8,19 +8,27 @@ from kafka.admin import UserScramCredentialUpsertion
 
 from adwatch.stream.kafka.topics import RETENTION_HOURS, Wishes, set_up_topics
 from benchmarks.deployment import Broker, Deployment
+from benchmarks.kafka_rights import AUTHORIZER, PASSWORD, plain_logins
 
 
 @pytest.fixture(scope="session")
 def login():
-    return {"ADWATCH_SASL_USERNAME": "analyst", "ADWATCH_SASL_PASSWORD": "a-password-for-tests"}
+    return {"ADWATCH_SASL_USERNAME": "analyst", "ADWATCH_SASL_PASSWORD": PASSWORD}
 
 
 @pytest.fixture(scope="session")
 def certificates(tmp_path_factory):
-    """A folder with one self-signed certificate for 127.0.0.1, which the broker and its clients both use."""
+    """A folder with one certificate for 127.0.0.1, which the broker and its clients both use, and its authority's:
+    `plain-ca.pem` as openssl makes it unasked, and `ca.pem` as the error for that one says to make it again."""
     folder = tmp_path_factory.mktemp("tls")
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -keyout key.pem -out cert.pem -subj /CN=adwatch"
-    subprocess.run([*command.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=folder, check=True)
+    (folder / "extensions").write_text("subjectAltName=IP:127.0.0.1\nauthorityKeyIdentifier=keyid\n")
+    for command in (
+        "req -x509 -newkey rsa:2048 -nodes -keyout ca.key -subj /CN=NAME -out plain-ca.pem",
+        "req -newkey rsa:2048 -nodes -keyout key.pem -subj /CN=adwatch -out request.pem",
+        "x509 -req -in request.pem -CA plain-ca.pem -CAkey ca.key -set_serial 1 -extfile extensions -out cert.pem",
+        "req -x509 -key ca.key -subj /CN=NAME -days 3650 -addext keyUsage=critical,keyCertSign,cRLSign -out ca.pem",
+    ):
+        subprocess.run(["openssl", *command.split()], cwd=folder, check=True, capture_output=True)
     (folder / "both.pem").write_text((folder / "key.pem").read_text() + (folder / "cert.pem").read_text())
     return folder
 
@@ -28,14 +36,15 @@ def certificates(tmp_path_factory):
 @pytest.fixture(scope="session")
 def broker(tmp_path_factory, certificates, login):
     user, password = login.values()
-    plain = f'org.apache.kafka.common.security.plain.PlainLoginModule required user_{user}="{password}";'
     scram = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
-    modules = {"plain": plain, "scram-sha-256": scram, "scram-sha-512": scram}
+    modules = {"plain": plain_logins(user), "scram-sha-256": scram, "scram-sha-512": scram}
     settings = [
+        AUTHORIZER,
+        f"super.users=User:ANONYMOUS;User:{user};User:CN=adwatch",
         "ssl.keystore.type=PEM",
         f"ssl.keystore.location={certificates / 'both.pem'}",
         "ssl.truststore.type=PEM",
-        f"ssl.truststore.location={certificates / 'cert.pem'}",
+        f"ssl.truststore.location={certificates / 'ca.pem'}",
         "listener.name.ssl.ssl.client.auth=required",
         f"sasl.enabled.mechanisms={','.join(modules).upper()}",
         *(
@@ -55,8 +64,12 @@ def broker(tmp_path_factory, certificates, login):
 @pytest.fixture(scope="session")
 def deploy(broker, tmp_path_factory):
     @contextmanager
-    def deploy(partitions=None):
+    def deploy(partitions=None, **configs):
+        """`configs` has the settings of topics that were made beforehand, by role."""
         with Deployment(broker, tmp_path_factory.mktemp("deployment")) as deployment:
+            for role, own in configs.items():
+                topic = {"num_partitions": 1, "replication_factor": 1, "configs": {"segment.ms": "3600000"} | own}
+                deployment.brokers.admin.create_topics({getattr(deployment.names, role): topic}, wait_for_metadata=True)
             list(set_up_topics(deployment.brokers, Wishes(partitions, None, dict.fromkeys(RETENTION_HOURS))))
             yield deployment
 

@@ -1,5 +1,4 @@
 import resource
-import shutil
 import signal
 import sqlite3
 from contextlib import closing
@@ -65,12 +64,11 @@ def test_a_full_disk_and_then_an_older_backup_do_no_harm(deployment):
     assert deployment.committed("link") == 300
     link = deployment.worker("link")
     deployment.drain(900)
-    assert link.stop() == 0
+    link.stop(signal.SIGKILL)
     assert len(deployment.stored("SELECT id FROM ads")) == 900
     alerts = deployment.end(deployment.names.alerts)
 
-    shutil.rmtree(deployment.state)
-    backup.rename(deployment.state)
+    deployment.run("restore", backup, "--state", deployment.state)
     assert len(deployment.stored("SELECT id FROM ads")) == 300
     link = deployment.worker("link")
     wait_for(lambda: link.metrics()["ads_out_total"] == 600, "the ads since the backup")

@@ -13,7 +13,10 @@ import jsonschema
 import pytest
 import yaml
 
+from adwatch.models.masking.key import Key
 from adwatch.schemas.messages import schema_file
+from adwatch.stream.desk.decisions import Analyst
+from adwatch.stream.monitor import Monitor
 from benchmarks.deployment import ROOT, Deployment, Process, clusters_in, fetch, free_port, json_lines, wait_for
 from benchmarks.feeds import generate
 
@@ -85,6 +88,12 @@ def run(deploy):
             deployment.run("ingest", "-", stdin=json_lines(FEED))
             alerts = deployment.run("scan", "-", "--state", deployment.folder / "scanned", stdin=json_lines(FEED))
             deployment.drain(300 + len(POISON) + len(FEED))
+            with Monitor(deployment.state, key=Key(deployment.environment["ADWATCH_KEY"])) as monitor:
+                analyst = Analyst("ana", monitor.store, monitor.audit)
+                verdicts = ("of_interest", "spam", "spam")
+                for number, verdict in zip(monitor.store.clusters.alerted(), verdicts, strict=False):
+                    analyst.give_verdict(number, verdict)
+            wait_for(lambda: sum(query(address, "adwatch_reviewed_leads")) == 3, "the verdicts to be counted")
             yield Run(deployment, enrich, link, alerts, address)
 
 
@@ -166,6 +175,9 @@ def test_metrics_count_what_happened(run):
     assert link["alert_latency_seconds_count"] == len(run.scanned_alerts)
     assert link["largest_cluster"] == max(len(ads) for _, ads, _, _ in clusters_in(run.deployment.state))
     assert link["links_total phone"] > 0
+    assert [link[f"reviewed_leads {verdict}"] for verdict in ("of_interest", "not_of_interest", "spam")] == [1, 0, 2]
+    for label in "language", "source":
+        assert sum(count for name, count in enrich.items() if f"by_{label}" in name) == enrich["ads_out_total"]
 
 
 def test_workers_listen_on_loopback_and_are_healthy_and_ready(run):

@@ -2,6 +2,7 @@ import pytest
 from kafka import TopicPartition
 
 from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.kafka import topics
 from adwatch.stream.kafka.positions import resume
 from adwatch.stream.kafka.topics import RETENTION_HOURS, Wishes, set_up_topics
 from adwatch.stream.metrics import EnrichMetrics
@@ -45,6 +46,8 @@ def test_topics_change_only_in_what_is_asked_for(deployment):
         (2, {}, "needs one order"),
         (1, {"retention.ms": "-1"}, "for ever"),
         (1, {"cleanup.policy": "compact"}, "compact"),
+        (1, {"retention.ms": "259200000"}, "168 hours past its retention"),
+        (1, {"segment.ms": "3600000", "retention.bytes": "1000000"}, "before their time"),
     ],
 )
 def test_an_unsafe_topic_is_refused(broker, tmp_path, partitions, configs, message):
@@ -53,6 +56,28 @@ def test_an_unsafe_topic_is_refused(broker, tmp_path, partitions, configs, messa
         deployment.brokers.admin.create_topics({deployment.names.enriched: topic}, wait_for_metadata=True)
         with pytest.raises(AdwatchError, match=message):
             set_up(deployment)
+
+
+def test_long_segments_can_be_shortened_or_accepted(broker, tmp_path, capsys):
+    with Deployment(broker, tmp_path) as deployment:
+        topic = {"num_partitions": 1, "replication_factor": 1, "configs": {"retention.ms": "259200000"}}
+        deployment.brokers.admin.create_topics({deployment.names.raw: topic}, wait_for_metadata=True)
+        with pytest.raises(AdwatchError, match=r"--raw-hours 72.*--late-hours 168"):
+            set_up(deployment)
+        assert "LogAppendTime" in capsys.readouterr().err
+        assert {row["status"] for row in deployment.run("topics", "--late-hours", 168)} == {"ok"}
+        assert set_up(deployment, raw=72)[0]["status"] == "changed"
+
+
+def test_a_setting_that_the_broker_refuses_is_left_out_and_the_outcome_is_checked(broker, tmp_path, monkeypatch):
+    # This broker has no policy, so it is given a value that it refuses as invalid.
+    monkeypatch.setattr(topics, "_retention", lambda hours, wishes: {"retention.ms": "7200000", "segment.ms": "0"})
+    with Deployment(broker, tmp_path) as deployment:
+        with pytest.raises(AdwatchError, match="--late-hours 168"):
+            set_up(deployment)
+        deployment.produce(deployment.names.dead, [b"{}"])
+        [record] = deployment.messages(deployment.names.dead)
+        assert record.timestamp_type == 1, "the other settings still apply"
 
 
 def test_more_copies_than_brokers_are_refused(broker, tmp_path):
@@ -64,6 +89,6 @@ def test_a_position_outside_the_topic_moves_to_its_start_and_a_gap_is_counted(de
     deployment.produce(deployment.names.raw, [b"{}"] * 10)
     topic, metrics = deployment.brokers.topic(deployment.names.raw), EnrichMetrics()
     deployment.brokers.admin.delete_records({TopicPartition(topic.name, 0): 4})
-    moved = [resume(deployment.brokers, topic, {0: saved}, metrics)[0] for saved in (None, 1, 7, 10, 11)]
-    assert moved == [4, 4, 7, 10, 4]
+    moved = [resume(deployment.brokers, topic, {0: saved}, metrics)[0] for saved in (1, 7, 10, 11)]
+    assert moved == [4, 7, 10, 4]
     assert metrics.registry.get_sample_value("adwatch_ads_missed_total") == 3

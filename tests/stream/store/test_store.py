@@ -5,7 +5,8 @@ import pytest
 
 from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.clusters.listing import list_clusters
-from adwatch.stream.store.store import FILE, FORMAT, Store
+from adwatch.stream.store.database import STORE_FILE
+from adwatch.stream.store.store import FORMAT, Store
 
 
 def test_a_newer_format_is_refused(store):
@@ -15,7 +16,7 @@ def test_a_newer_format_is_refused(store):
 
 
 def test_a_file_that_is_no_store_is_named(tmp_path):
-    (tmp_path / FILE).write_text("not a database, though long enough to be read as one")
+    (tmp_path / STORE_FILE).write_text("not a database, though long enough to be read as one")
     with pytest.raises(AdwatchError, match="can't be opened"):
         Store(tmp_path)
 
