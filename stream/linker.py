@@ -54,6 +54,8 @@ class Linker:
                 self._link_run(run, texts, clusters)
                 if (last := run[-1].stored.number) == next_review(last - 1):
                     self._review(texts, clusters)
+            if late := self._photos.catch_up(ads):
+                self._set_hubs_aside(texts, clusters, set(), late)
             clusters.save()
             for name, position in (positions or {}).items():
                 store.set_position(name, position)
@@ -81,9 +83,16 @@ class Linker:
 
     def _review(self, texts: TextLinker, clusters: Reconciler) -> None:
         """Learns from the latest texts, sets hubs aside, and judges the links again that may have changed by that."""
-        due = texts.in_question(texts.learn())
+        self._set_hubs_aside(texts, clusters, texts.in_question(texts.learn()))
+
+    def _set_hubs_aside(
+        self, texts: TextLinker, clusters: Reconciler, due: set[int], changed: Sequence[int] = ()
+    ) -> None:
+        """Also judges the texts that are `due` again, and reconciles the ads whose identifiers have `changed`."""
         carriers = find_hubs(self.store, self._encoder)
-        judge_again(texts, clusters, due | self.store.ads.texts_of(carriers), self.store.ads.clusters_of(carriers))
+        judge_again(
+            texts, clusters, due | self.store.ads.texts_of(carriers), self.store.ads.clusters_of([*carriers, *changed])
+        )
 
     def _load(self) -> TextLinker:
         return TextLinker(self.store, judge_of(self.store))

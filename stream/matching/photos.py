@@ -1,7 +1,7 @@
 """Gives the copies of one picture one token, by which they link and are audited as any identifier is."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from adwatch.models.photos.hashes import LAYOUTS, Hashes, as_rows, with_mirrors
 from adwatch.schemas.enriched import EnrichedAd, HashKind, Identifier, Photo
 from adwatch.stream.matching.photos_index import EXACT_HASHES, PhotoIndex
 from adwatch.stream.store.photos import Showing
-from adwatch.stream.store.records import StoredAd
+from adwatch.stream.store.records import Shared, StoredAd
 from adwatch.stream.store.store import Store
 
 # A copy this like a stored one, uncropped, would find nothing that the stored one doesn't.
@@ -48,6 +48,18 @@ class PhotoLinker:
         stored.findings.identifiers = list(dict.fromkeys(kept + [Identifier("image", one.token) for one in showings]))
         self._store.ads.replace([stored], [stored])
         return replace(ad, identifiers=stored.findings.identifiers)
+
+    def catch_up(self, ads: Sequence[EnrichedAd]) -> list[int]:
+        """Gives pictures to the ads that were first stored without them, and returns those."""
+        store, by_version = self._store, {ad.version: ad for ad in ads if ad.photos}
+        numbers = set(store.ads.versions(by_version).values())
+        late = store.ads.by_number(numbers - {showing.ad for showing in store.photos.shown_in(numbers)})
+        for stored in late:
+            before = stored.findings.identifiers
+            for one in self.identify(replace(by_version[stored.version], identifiers=before), stored).identifiers:
+                if one not in before:
+                    store.identifiers.add(Shared(one.token, one.type), stored)
+        return [stored.number for stored in late]
 
     def _showings(self, ad: int, photo: Photo) -> Iterator[Showing]:
         store, index = self._store, self._index(photo.kind)

@@ -114,6 +114,16 @@ def test_a_stock_photo_that_strangers_edit_links_nobody(bench, showing, language
     assert len(bench.groups()) == 16 and len(bench.store.identifiers.hubs()) == 1
 
 
+def test_a_feed_that_is_read_again_with_its_folder_gains_its_pictures(folder, tmp_path):
+    ads = [record("a", "0.jpg"), record("b", "0 caption.jpg"), record("c", "1.jpg")]
+    for images, expected in (None, []), (folder, [["a", "b"]]), (None, [["a", "b"]]), (folder, [["a", "b"]]):
+        with adwatch.Monitor(tmp_path, images=images) as monitor:
+            monitor.process(ads)
+            assert groups(monitor) == expected and monitor.store.ads.count() == 3
+            check_references(monitor.store)
+            assert shown(monitor.store) == rebuilt(monitor.store)
+
+
 def test_a_failed_batch_leaves_no_hash_in_the_index(bench, showing, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(TypeError):
         patch.setattr(bench.store, "set_position", None)
