@@ -18,17 +18,20 @@ function take(name) {
 // Notes. What is typed stays in this tab until it is saved, and follows the analyst through a correction.
 
 const note = document.querySelector(".verdict textarea");
+const joined = (...texts) => [...new Set(texts.map((text) => text?.trim()).filter(Boolean))].join("\n");
 const { saving, correcting } = take("sent") ?? {};
 if (saving && document.querySelector(".flash.done")) sessionStorage.removeItem(saving);
-if (correcting && note && correcting !== note.dataset.draft && sessionStorage.getItem(correcting)) {
-  const drafts = [note.dataset.draft, correcting].map((name) => sessionStorage.getItem(name));
-  sessionStorage.setItem(note.dataset.draft, drafts.filter(Boolean).join("\n"));
-  sessionStorage.removeItem(correcting);
+// The address may also be that of a cluster which this one has just taken over.
+for (const former of note ? [correcting, `note ${location.pathname.split("/clusters/")[1]}`] : []) {
+  if (!former || former === note.dataset.draft || !sessionStorage.getItem(former)) continue;
+  const drafts = [note.dataset.draft, former].map((name) => sessionStorage.getItem(name));
+  sessionStorage.setItem(note.dataset.draft, joined(...drafts));
+  sessionStorage.removeItem(former);
 }
 for (const box of all("[data-draft]")) {
   const draft = sessionStorage.getItem(box.dataset.draft);
-  if (draft && !(box === note && box.value)) {
-    box.value = draft;
+  if (draft) {
+    box.value = box === note ? joined(draft, box.value) : draft;
     box.closest("details")?.setAttribute("open", "");
   }
   box.addEventListener("input", () => sessionStorage.setItem(box.dataset.draft, box.value));

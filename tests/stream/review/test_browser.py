@@ -287,3 +287,13 @@ def test_a_known_business_stays_out_and_the_queue_narrows_by_distance_and_news(d
     page.get_by_label("Within km").fill("10")
     desk.press("Enter")
     expect(rows).to_have_count(0)
+
+
+def test_a_note_follows_its_cluster_into_one_that_takes_it_over(desk):
+    page, note = desk.page, desk.page.get_by_label("Note", exact=True)
+    desk.open("Eve, Kim")
+    note.fill("half a thought")
+    desk.bench.link(ad("bridge", "Kim", f"{ONE} or {TWO}"))
+    page.locator(".timeline").get_by_role("link", name="Kim").click()
+    expect(page.locator("h1")).to_contain_text("Mia")
+    expect(note).to_have_value("half a thought")
