@@ -6,6 +6,7 @@ The watches are contacts, names and phrases in equal parts. The phrases are the 
 ads match and this measures the looking, not the alerts. Each scan's figure is the least of its repeats.
 """
 
+import math
 import os
 import random
 import shutil
@@ -17,23 +18,33 @@ import typer
 from pyrage.x25519 import Identity
 
 from adwatch.models.masking.key import Key
+from adwatch.schemas.enriched import MaskedText
 from adwatch.stream.enrich import Enricher
 from adwatch.stream.files import batches_of, read
 from adwatch.stream.monitor import Monitor
 from adwatch.stream.output import print_rows
-from adwatch.stream.watching import Watcher
+from adwatch.stream.store.watches import StoredWatch, Term
+from adwatch.stream.watching import Watcher, name_terms, spaced_words
 from benchmarks.feeds import Language, write_feed
 from benchmarks.timing import KEY, run_adwatch
 
+# A national number has a token for each country in which it could be dialled.
+TOKENS_OF_A_CONTACT = 75
+
 
 def add_watches(monitor: Monitor, watches: int) -> None:
+    """Straight into the store, since reading a number for every country takes 30 ms."""
     rng, language = random.Random(1), Language()
-    for at in range(watches // 3):
-        monitor.watch(f"+44 7700 9{at:05}")
-        monitor.watch("".join(rng.choice("bdgklmnprstv") + rng.choice("aeiou") for _ in range(5)), "name")
-    for _ in range(watches - len(monitor.watches())):
-        words = f"{language.sentence(rng)} {language.sentence(rng)}".split()
-        monitor.watch(" ".join(rng.sample(words, 4)), "phrase")
+    with monitor.store.transaction():
+        for _ in range(math.ceil(watches / 3)):
+            words = f"{language.sentence(rng)} {language.sentence(rng)}".split()
+            name = "".join(rng.choice("bdgklmnprstv") + rng.choice("aeiou") for _ in range(5))
+            for terms in (
+                [Term("contact", rng.randbytes(16).hex()) for _ in range(TOKENS_OF_A_CONTACT)],
+                [Term("name", term) for term in name_terms(name)],
+                [Term("phrase", spaced_words([MaskedText(" ".join(rng.sample(words, 4)))])[0].decode())],
+            ):
+                monitor.store.watches.add(StoredWatch(0, terms[0].kind, name, "benchmark", 0, ""), terms)
 
 
 def main(ads: int = 20_000, watches: int = 10_000, repeats: int = 2) -> None:
