@@ -37,7 +37,7 @@ _MAILBOX_WORDS = listed("addresses.mailboxes") | HELP_MAILBOXES
 # The front page, and those that a site shows to all its members alike.
 _SITE_PAGES = {""} | word_set(
     "home en start app download login signin signup join register verify verified verification screening safety help"
-    " faq support report abuse terms tos privacy legal search"
+    " faq support report abuse terms tos privacy legal search watch maps marketplace"
 )
 
 _OPEN, _CLOSE = r"[\[({<*~/|:=\"'-]{1,2}\ ?", r"\ ?[\])}>*~/|:=\"'-]{1,2}"
@@ -237,7 +237,7 @@ def _read_address(text: str, found: re.Match[str]) -> Span | None:
 def _read_email(text: str, labels: list[re.Match[str]]) -> Span | None:
     start = labels[0].start()
     mailbox = _MAILBOX.re.search(text, max(0, start - 100), start)
-    if not mailbox:
+    if not mailbox or (mailbox["faint"] and text.startswith("@", labels[-1].end())):
         return None
     name = re.sub(_MAILBOX_DOT, ".", mailbox["name"].lower(), flags=re.VERBOSE)
     name = re.sub(f" {_DASH} ", "-", re.sub(f" {_UNDERSCORE} ", "_", name)).lstrip("-")

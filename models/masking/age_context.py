@@ -10,6 +10,7 @@ from adwatch.models.masking.vocabulary import (
     is_native,
     languages_near,
     listed,
+    one_of,
 )
 from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
@@ -26,7 +27,8 @@ _BOUND = re.compile(r" ?\+|s\b|-\d")
 PHONE_FOLLOWS = r" \+?(?:\d[ .-]?){8}"
 _CLAUSE_END = re.compile(rf""" ?(?:[^\w '"%+/$£€°-]|/ ?[A-Z]|\Z|- )|{PHONE_FOLLOWS}""")
 _MILEAGE = re.compile(r"\d[., ]?\d{3} ?(?:km|miles|millas)", re.IGNORECASE)
-_NUMBER_BEFORE = re.compile(r"(?<!\d)\d\d? ?\Z")
+AND = rf" ?(?:&|{one_of('words.and', 'words.or')}) ?"
+FIRST_OF_PAIR = re.compile(rf"(?<!\d)\d\d?{AND}\Z", re.IGNORECASE)
 
 
 def earliest(*positions: int | None) -> int | None:
@@ -67,7 +69,7 @@ class SmallNumber:
     def _language(self) -> Signs:
         """That of the unit, else of the word before, else of the passage. Spanish and Portuguese share their unit."""
         ranked = [signs_of(language) for language in languages_near(self.text, self.start)]
-        fitting = [signs for signs in ranked if self.after(signs.units, self.end, TIGHT)]
+        fitting = [signs for signs in ranked if self.after(signs.followers, self.end, TIGHT)]
         if len(fitting) > 1:
             return max(fitting, key=lambda signs: len(signs.all.find(self.text, self.start - NEAR, self.end + NEAR)))
         led = (signs for signs in ranked if self.before(signs.leads, self.start, AFTER_LABEL) is not None)
@@ -89,8 +91,7 @@ class SmallNumber:
 
     def _start_of_pair(self) -> int:
         """In "16 and 17 years old", the words before the first number tell of both."""
-        joiner = self.before(self.signs.and_, self.start)
-        number = _NUMBER_BEFORE.search(self.text, max(0, joiner - 4), joiner) if joiner else None
+        number = FIRST_OF_PAIR.search(self.text, max(0, self.start - 9), self.start)
         return number.start() if number else self.start
 
     def subject(self, position: int) -> tuple[Phrases, int] | None:
@@ -107,6 +108,11 @@ class SmallNumber:
         language = languages_near(self.text, start, word)[0]
         is_foreign = signs is not signs_of(language) and word in listed("words.common", languages=(language,))
         return None if is_foreign and not self.unit else (kind, start)
+
+    def is_said_afterwards(self, start: int) -> bool:
+        """Whether a clause opens at `start`, and ends after the number with a word such as "tengo"."""
+        end = self.after(self.signs.afterwards, self.last)
+        return end is not None and starts_clause(self.text, start) and self.ends(end)
 
     def tells_of_work(self) -> bool:
         """Whether a word such as "reparando" follows the years."""

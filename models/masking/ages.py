@@ -9,6 +9,8 @@ from collections.abc import Iterator
 
 from adwatch.models.masking.age_context import (
     AFTER_LABEL,
+    AND,
+    FIRST_OF_PAIR,
     NEAR,
     NEXT_WORD,
     PASSAGE,
@@ -50,6 +52,7 @@ _UNITS = {unit.encode() for unit in listed("numbers.units")}
 _SAYS_MINOR = Clues(listed("ages.is_minor", "ages.minor"))
 # The words that may stand right after and right before an age, in any language.
 _AFTER = {letters_of(phrase).split()[0] for phrase in listed(*YEARS_KEYS, "ages.sexes")} | {b"f", b"m"}
+_AFTER_OPENING = {letters_of(phrase).split()[0] for phrase in listed("ages.afterwards", "ages.soon")}
 _AFTER_STEMS = tuple(phrase[:-1].encode() for phrase in listed(*YEARS_KEYS) if phrase.endswith("*"))
 _BEFORE = {letters_of(phrase).split()[-1] for phrase in listed(*LEAD_KEYS, "ages.is", "ages.people")}
 _PERSONAL_WORDS = listed("ages.looks", "ages.of")
@@ -63,6 +66,10 @@ _HEIGHT_OR_PHONE = re.compile(f"{_HEIGHT.pattern}|{PHONE_FOLLOWS}")
 _SET_OFF = re.compile(r"[,.](?: ?[A-Za-z]|\s*\Z|\n)")
 _NUMBER_AND_MARK = re.compile(r"\d\W{1,2}\Z|[:#/-] ?\Z")
 _SEX = re.compile(r"F\b(?![/-])| ?/ ?[fmFM]\b")
+_NAME_AND = re.compile(rf"\b([A-Z][a-z]+){AND}\Z")
+_SECOND = re.compile(rf"{AND}\d\d\b")
+# As written to get past a site's filter.
+_SPACED_TEEN = re.compile(r" 1 [3-7](?![ .,:/-]?\d)")
 _WORD_BEFORE = re.compile(r"(?<![A-Za-z])([A-Za-z]{2,14})([^\w$£€#.&+]{0,4})\Z")
 
 
@@ -72,15 +79,22 @@ def find_ages(text: str) -> Iterator[Span]:
         before, after = letters[max(0, start - 15) : start + 1].split(), letters[end + 1 : end + 12].split()
         has_unit = bool(after) and (after[0] in _AFTER or after[0].startswith(_AFTER_STEMS))
         counts = bool(after) and after[0] in _UNITS and text[end : end + 2].strip(" -")[:1].isalpha()
-        if has_unit or (years >= YOUNGEST_BARE and before and not counts and _may_lead(before[-1], text, start, end)):
+        opens = bool(after) and after[0] in _AFTER_OPENING and years <= ADULT and starts_clause(text, start)
+        if has_unit or (
+            years >= YOUNGEST_BARE and not counts and (opens or (before and _may_lead(before[-1], text, start, end)))
+        ):
             yield from _spans(SmallNumber(text, start, end, years))
+    for found in _SPACED_TEEN.finditer(text):
+        number = SmallNumber(text, found.start() + 1, found.end(), int(found[0].replace(" ", "")))
+        if number.subject(number.lead):
+            yield from _spans(number)
     for start, end in _SAYS_MINOR.find(text):
         yield from _says_minor(text, start, end)
 
 
 def _may_lead(word: bytes, text: str, start: int, end: int) -> bool:
     """Whether the word before a number may be a subject, a label or a name."""
-    if word in _BEFORE or is_given_name(word.decode()):
+    if word in _BEFORE or is_given_name(word.decode()) or FIRST_OF_PAIR.search(text, max(0, start - 9), start):
         return True
     if text[max(0, start - 1 - len(word))].isupper() and text[start : start + 2] > str(ADULT):
         return True
@@ -120,15 +134,24 @@ def _says_minor(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _spans(number: SmallNumber) -> Iterator[Span]:
-    if number.years == ADULT and _is_short_of_18(number):
-        yield Span(number.start, number.end, "age", under_18=True, years=ADULT - 1)
+    if YOUNGEST_BARE < number.years <= ADULT and _is_yet_to_be(number):
+        yield Span(number.start, number.end, "age", under_18=True, years=number.years - 1)
         return
-    own = _with_unit(number) if number.unit else _bare(number)
+    own = _told_afterwards(number) or (_with_unit(number) if number.unit else _bare(number))
     if own is not None:
         yield Span(number.start, number.end, "age", under_18=own and number.years < ADULT, years=number.years * own)
 
 
 # Each reading below gives True for an advertised person's age, False for another age, and None for no age to mask.
+
+
+def _told_afterwards(number: SmallNumber) -> bool:
+    """Ages as in "24 años tengo", "gerade 24 geworden" and "just had my 24th birthday"."""
+    signs = number.signs
+    had = number.after(signs.birthday, number.end, TIGHT) and number.before(signs.just_had, number.start) is not None
+    if number.years < YOUNGEST_BARE or not (had or number.is_said_afterwards(number.lead)):
+        return False
+    return not number.is_relatives(number.lead, 50) and not number.is_things(number.lead)
 
 
 def _with_unit(number: SmallNumber) -> bool | None:
@@ -332,9 +355,12 @@ def _named(number: SmallNumber) -> bool | None:
     if not word or (not number.unit and ("\n" in word[2] or not word[2])):
         return None
     name, start = word[1], word.start()
+    if not number.unit and number.before(signs.streets, start) is not None and not number.offers_company:
+        return None
     introduced = number.before(signs.introductions, start, AFTER_LABEL) is not None
-    given = is_given_name(name) and name.lower() not in _NO_NAMES
-    coined = name[0].isupper() and name.lower() not in _NO_NAMES and not is_ordinary(name)
+    may_be_name = name.lower() not in _NO_NAMES and not signs.things.find(text, start, start + len(name))
+    coined = may_be_name and name[0].isupper() and not is_ordinary(name)
+    given = may_be_name and (is_given_name(name) or (name.istitle() and _is_second_of_two(number, start)))
     opens_clause = starts_clause(text, start) or number.before(signs.and_, start) is not None
     if number.unit:
         has_years = number.before(signs.with_, number.lead) is not None
@@ -368,6 +394,14 @@ def _named(number: SmallNumber) -> bool | None:
     if number.years >= ADULT:
         return given or personal or opens
     return personal and opens
+
+
+def _is_second_of_two(number: SmallNumber, start: int) -> bool:
+    """Whether a word is the second of two names with two numbers, as in "Mia and Ysolde, 24 and 26"."""
+    text = number.text
+    is_pair = FIRST_OF_PAIR.search(text, max(0, number.start - 9), number.start) or _SECOND.match(text, number.end)
+    first = _NAME_AND.search(text, max(0, start - 24), start) if is_pair else None
+    return bool(first and is_given_name(first[1]) and first[1].lower() not in _NO_NAMES)
 
 
 def _standing_alone(number: SmallNumber) -> bool | None:
@@ -411,20 +445,26 @@ def _with_sex(number: SmallNumber) -> bool | None:
     return None
 
 
-def _is_short_of_18(number: SmallNumber) -> bool:
-    """Ages as in "I'm almost 18", "not yet 18" and "turning 18 soon"."""
+def _is_yet_to_be(number: SmallNumber) -> bool:
+    """Ages as in "I'm almost 18", "not yet 18" and "turning 17 soon"."""
     signs, text = number.signs, number.text
-    if _MEASURE.match(text, number.end) or (not number.unit and number.after(signs.counted, number.end, TIGHT)):
-        return False
-    if number.after(signs.durations, number.last):
-        return False
     nearly = number.before(signs.nearly, number.start)
     start = number.before(signs.not_yet, number.start)
     if start is None and number.after(signs.soon, number.last):
         start = number.before(signs.turning, number.start)
+        if start is None and number.years == ADULT and number.after(signs.from_now, number.last):
+            start = number.start
     lead = earliest(nearly, start)
-    if lead is None:
+    if lead is None or _MEASURE.match(text, number.end) or number.after(signs.durations, number.last):
         return False
+    if not number.unit and number.after(signs.counted, number.end, TIGHT):
+        return False
+    if number.years < ADULT and not (number.ends(number.last) or number.after(signs.soon, number.last)):
+        return False
+    # "Quase 18 anos" and "casi 18 años tengo". "Under 18" by itself is a limit.
+    is_whole = number.unit and len(text[:lead].strip() + text[number.last :].strip()) < 2
+    if number.is_said_afterwards(lead) or (is_whole and number.before(signs.rules, number.start) is None):
+        start = lead
     if subject := number.subject(lead):
         return bool(_is_own(number, *subject)) and not (number.unit is signs.years and number.goes_on_as_duration())
     word = _WORD_BEFORE.search(text, max(0, lead - 20), lead)

@@ -10,7 +10,7 @@ from adwatch.models.masking.vocabulary import COMMON_WORDS, Clues, Phrases, any_
 from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
 # A name with another at sign in or after it is a word with signs for its letters: "@ctu@liz@r".
-_SIGNED = Pattern(rf"@(?<![\w@]@)(?!\d+(?:[ap]m|h?\b)){NAME}(?!@)")
+_SIGNED = Pattern(rf"@(?<![\w@]@)(?!\d+(?:[ap]m|(?:h|{one_of('numbers.units')})?\b)){NAME}(?!@)")
 _GLUED = Pattern(rf"@(?<=[a-z]{{2}}@){NAME}(?![@.]\w|@)")
 _SERVICES = ("viber", "zelle", "chime", "twitch", "threads", "tumblr", "patreon", "social", "socials")
 _LABELS = listed("handles.labels")

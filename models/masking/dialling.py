@@ -65,9 +65,8 @@ def judge(stretch: Stretch) -> Candidate | None:
         mark in stretch.text[start : stretch.end] for mark in ")]}"
     ):
         start -= 1
-    span = Span(
-        start, stretch.end, "phone", "" if _STAND_IN.fullmatch(number) else number, stretch.is_disguised(number)
-    )
+    links = not _STAND_IN.fullmatch(number) and (bool(plus) or not stretch.is_in_series())
+    span = Span(start, stretch.end, "phone", number if links else "", stretch.is_disguised(number))
     loose_ends = (stretch.forms[0] in GUESSED) + (stretch.forms[-1] in GUESSED)
     score = 10 * sure + 6 * stretch.apart - 3 * loose_ends + len(stretch.digits) // 3
     return Candidate(score, sure, stretch.first, stretch.last, span)
@@ -129,6 +128,8 @@ def _national(stretch: Stretch) -> Reading | None:
     ):
         # The label may end the clause before: "send the serial number 612 555 014".
         return home
+    elif not measured and not listed and stretch.may_follow_sentence():
+        return Sure.COULD_BE, ""
     if usual and lengths == (3, 3, 4):
         return Sure.FOREIGN, american if _is_assigned(american) else digits
     return (Sure.COULD_BE, "") if stretch.gaps == ["-", "-"] and stretch.lengths == (3, 3, 4) and not listed else None
@@ -153,7 +154,7 @@ def _with_exit_code(stretch: Stretch) -> Reading | None:
 def _at_home(stretch: Stretch, listed: bool) -> Reading | None:
     """A number of the ad's own country, outside North America."""
     digits, plan = stretch.digits, stretch.plan
-    if plan.is_north_american or (stretch.run.priced and (listed or digits.endswith("00"))) or stretch.is_code():
+    if plan.is_north_american or (stretch.run.priced and (listed or stretch.is_round_sum())) or stretch.is_code():
         return None
     number = parse_number(digits, plan.country)
     if not number or number.country_code != plan.code or (listed and ", " in stretch.gaps and not stretch.cued):
@@ -263,7 +264,7 @@ def _could_be(stretch: Stretch) -> Reading | None:
     if len(digits) == MIN_DIGITS:
         return (Sure.COULD_BE, "") if stretch.looks_local() else None
     if not SHORTEST_WHOLE <= len(digits) <= LONGEST_NATIONAL or (
-        stretch.run.priced and (digits[-1] == "0" or len(lengths) > 3)
+        stretch.run.priced and (stretch.is_round_sum() or len(lengths) > 3)
     ):
         return None
     even = stretch.spelled_out and not {"/", " "} <= set(stretch.gaps) and not stretch.is_enumeration()

@@ -31,6 +31,7 @@ _ADDRESS = re.compile(
     r"(?P<rest>[/?#].*)?",
     re.IGNORECASE | re.DOTALL,
 )
+_DOMAIN = re.compile(r"(?<![^.])[^.]+\.(?:(?:com?|org|net)\.[a-z]{2}|[a-z]+)\Z")
 _STEP = re.compile(r"[^/?#&=]+")
 
 
@@ -91,7 +92,11 @@ def site_of(address: str) -> str:
 def is_on_site(link: str, site: str) -> bool:
     """Whether a link's canonical form leads to the site, which is a host or a bare name such as "craigslist"."""
     host = re.split("[/?:]", link, maxsplit=1)[0]
-    return f".{host}".endswith(f".{site}") if "." in site else site in host.split(".")[-2:-1]
+    if "." not in site:
+        return site in host.split(".")[-2:-1]
+    # A site has a host for each city, and others for its help pages and pictures.
+    domain = _DOMAIN.search(site)
+    return f".{host}".endswith(f".{domain[0] if domain else site}")
 
 
 def mask_address(address: str, contacts: Sequence[Span], country: str, ad_id: str = "") -> str:

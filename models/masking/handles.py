@@ -11,7 +11,7 @@ from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 _SPELLINGS = {
     "instagram": "instagram insta ig 1nsta inst4 instagr4m instgram gram",
     "snapchat": "snapchat snap sc sn4p snp snapp snappy snapchatt snapchats snapcode",
-    "telegram": "telegram tele tg telegramm telegrama tellegram t3l3gram tgram teleg telly",
+    "telegram": "telegram tele tg telegramm telegrama tellegram t3l3gram t3legram tel3gram telegr4m tgram teleg telly",
     "twitter": "twitter twt",
     "onlyfans": "onlyfans 0nlyfans onlyfanz",
     "fansly": "fansly",
@@ -65,7 +65,9 @@ _HOSTS = {f"{platform}.com": platform for platform in _SPELLINGS} | {
     "paypal.me": "paypal",
 }
 _ACCOUNT_PATH = re.compile(r"/(?:add/|u/|user/|s/)?[@$]?([\w.-]+)")
-_SITE_PAGES = word_set("explore home login share help about search profile.php privacy terms intent watch")
+_SITE_PAGES = word_set(
+    "explore home login share help about search profile.php privacy terms intent watch marketplace groups pages"
+)
 _WHATSAPP = re.compile(r"(?:wa\.me/|whatsapp\.com/send\?(?:.*&)?phone=|t\.me/\+|signal\.me/p/)[+ ]?(\d{8,15})\b")
 
 _TWO_WORDS = ("snap chat", "cash app", "only fans", "tik tok", "we chat")
@@ -230,6 +232,9 @@ def _follows_as_name(found: re.Match[str]) -> bool:
         and found["platform"].lower() in _AMBIGUOUS
     ):
         return False
+    # "Tele 43lm6300" is a television.
+    if name[0].isdigit() and found["platform"].lower() in _AMBIGUOUS and not (found["sign"] or link.strip()):
+        return _is_invited(text, found.start()) or (is_coined(name) and not name[-1].isdigit())
     # "Google, Facebook, HubSpot" is a list.
     if found["sign"] or (is_coined(name) and not ("," in link and name.isalpha())):
         return True

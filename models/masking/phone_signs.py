@@ -10,7 +10,9 @@ from adwatch.models.masking.vocabulary import Phrases, one_of
 CURRENCY = "$£€"
 _CUES = Phrases.of("phones.cues", "phones.whatsapp")
 _LINKS = Phrases.of("phones.links")
-_LABELS = Phrases.of("phones.labels")
+_LABELS = Phrases.of("phones.labels", "phones.everyday_labels")
+_EVERYDAY_LABELS = Phrases.of("phones.everyday_labels")
+_NO_COLON = re.compile(r"[^\w#:]{1,5}")
 _WEAK_LABELS = Phrases.of("phones.weak_labels")
 _LISTS = Phrases.of("phones.lists")
 _NUMBERED = Phrases.of("phones.numbered")
@@ -23,12 +25,16 @@ _SAME_SENTENCE = re.compile(r"[^.\d\n]{0,12}")
 _FEW_MARKS = re.compile(r"\W{0,3}")
 _MOST_LINKS = 5
 
-_UNIT = rf"(?:%|[{CURRENCY}]|{one_of('numbers.units')}\b)"
+# A row of currency signs after a space is an ornament.
+_UNIT = rf"(?:%|(?<![ ])[{CURRENCY}]|[{CURRENCY}](?![{CURRENCY}])|{one_of('numbers.units')}\b)"
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", "(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
-# Prices, times, measures, dates, positions and lists of codes.
+# After a currency sign and a space these are no price: the sign ends the price before, or is an ornament.
+_NINE_IN_GROUPS = r"\d{2,3} (?: \ \d{3}\ (?!000)\d{3} | (?:\ \d{2,3}){3} (?<![05]) ) (?!\ ?\d)"
+# Prices, tyre sizes, times, measures, dates, positions and lists of codes.
 QUANTITY = Pattern(rf"""
     (?=[\d{CURRENCY}\ a-z-]) (?:
-    (?<!\d)[{CURRENCY}]\ ?(?:\d{{1,7}}|\d+00)(?!\d)(?:[.,]\d+)*
+    (?<!\d)[{CURRENCY}] (?:\ (?!{_NINE_IN_GROUPS}))? (?:\d{{1,7}}|\d+00)(?!\d)(?:[.,]\d+)*
+    | \b[1-3]\d5 [\ /] [2-8][05] [\ /] [12]\d \ \d{{2,3}}(?=[hvwyt]\b)
     | (?<![\d:])\d\d?[:h][0-5]\d(?::[0-5]\d)?(?![\d:])
     | (?<![\d,])(?!\d{{3}},\d{{3}},\d\d[1-9](?!,?\d))\d{{1,3}}(?:,\d{{3}})+(?!,?\d)
     | (?<![\w.])(?!0\d)\d{{1,4}}\.\d\d?(?!\.?\d) | \b[4-6]'\ ?\d\d?\b | (?<!/)24/7(?!\d)
@@ -74,6 +80,11 @@ def is_labelled(text: str, position: int) -> bool:
         return not is_cued(text, position)
     start = _introduced(_WEAK_LABELS, text, position, _LABEL_MARKS)
     return start is not None and _NUMBER_SIGN.search(text, start + 1, position) is not None
+
+
+def may_only_mention_label(text: str, position: int) -> bool:
+    """Whether the label may be a word of the sentence before a phone number, as in "comes with case 3125550143"."""
+    return _EVERYDAY_LABELS.ending(text, position, _NO_COLON) is not None
 
 
 def opens_list(text: str, position: int) -> bool:
@@ -137,9 +148,10 @@ def is_other_figure(groups: list[str], gaps: list[str]) -> bool:
     if set(gaps) == {"."} and len(groups) == 4 and all(int(group) < 256 for group in groups) and set(lengths) != {2}:
         return True
     values = list(map(int, groups))
-    if len(groups) > 2 and (
-        all(value % 5 == 0 for value in values) or (values == sorted(values) and values[-1] - values[0] < 12)
-    ):
+    rising = values == sorted(values)
+    # One Spanish number in 125 has three groups that end so.
+    in_fives = all(value % 5 == 0 for value in values) and (rising or lengths != [3, 3, 3] or values[0] < 600)
+    if len(groups) > 2 and (in_fives or (rising and values[-1] - values[0] < 12)):
         return True
     if len(groups) == 2:
         low, high = values

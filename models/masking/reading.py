@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
+from contextlib import suppress
 from functools import lru_cache
 
 from adwatch.models.languages import tables
@@ -22,6 +23,8 @@ _LOOK_ALIKES = {
     "👻": " 👻 ",
     # Blank letters, and what a lone surrogate becomes.
     **dict.fromkeys("\u115f\u1160\u3164\uffa0\u2800\ufffd", ""),
+    # UTF-8 that a scraper has read as Windows-1252.
+    **{char.encode().decode("cp1252"): plain for char, plain in zip("\xa0–—’ñéó", " --'neo", strict=True)},
     **{
         written.strip(): plain
         for table in tables("masking.toml").values()
@@ -34,9 +37,11 @@ _SEVERAL = sorted((written for written in _LOOK_ALIKES if len(written) > 1), key
 # Each opens with a character beyond ASCII, so that the engine can skip the rest of the text.
 _TAILS = "|".join(f"(?<={re.escape(one[0])}){re.escape(one[1:])}" for one in _SEVERAL)
 _UNUSUAL = re.compile(rf"[^\t\n\r -~](?:{_TAILS})?")
+_ESCAPED_BYTES = re.compile(r"\\x[c-f][0-9a-f](?:\\x[89ab][0-9a-f]){1,3}")
 # A scraper that writes a list of strings into a cell leaves its escapes in the text.
 _UNUSUAL_OR_ESCAPED = re.compile(
-    rf"{_UNUSUAL.pattern}|\\+(?:x[0-9a-f]{{2}}|u[0-9a-fA-F]{{4}}|U000[0-9a-fA-F]{{5}}|[nrt])|\\(?=/)"
+    rf"{_UNUSUAL.pattern}|{_ESCAPED_BYTES.pattern}"
+    rf"|\\+(?:x[0-9a-f]{{2}}|u[0-9a-fA-F]{{4}}|U000[0-9a-fA-F]{{5}}|[nrt])|\\(?=/)"
 )
 
 
@@ -44,6 +49,11 @@ _UNUSUAL_OR_ESCAPED = re.compile(
 def _read(char: str) -> str:
     if char in _LOOK_ALIKES:
         return _LOOK_ALIKES[char]
+    if _ESCAPED_BYTES.fullmatch(char):
+        written = bytes.fromhex(char.replace("\\x", ""))
+        with suppress(UnicodeDecodeError):
+            return read(written.decode())
+        return read(written.decode("latin-1"))
     if char[0] == "\\":
         code = char.lstrip("\\")
         meant = chr(int(code[1:], 16)) if len(code) > 1 else {"n": "\n", "r": "\n", "t": " ", "": ""}[code]

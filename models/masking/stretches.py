@@ -21,6 +21,7 @@ _CODE = re.compile(r"(?=.*[a-f].*[a-f])[\da-f]+|[A-Z]{1,3}\d+[A-Z]{0,3}|(?:[A-Z]
 _LETTERS_AND_DIGITS = re.compile(r"[A-Za-z\d]*")
 # The shortest number that is a country's own without an area code, and the longest as written at home.
 SHORTEST_WHOLE, LONGEST_NATIONAL = 8, 13
+_LONGEST_USUAL = 11
 
 
 class Run:
@@ -113,6 +114,27 @@ class Stretch:
         """Whether a label such as "ISBN" stands before the stretch, or before groups that hyphens join to it."""
         joined = self.first < 4 and set(self.run.gaps[: self.first]) == {"-"}
         return signs.is_labelled(self.text, self.run.pieces[0].start if joined else self.start)
+
+    def may_follow_sentence(self) -> bool:
+        """Whether labelled digits could as well be a phone number after a sentence's last word."""
+        sized = self.alone and SHORTEST_WHOLE <= len(self.digits) <= _LONGEST_USUAL and not self.is_other_figure()
+        dialled = self.digits[0] != "0" or self.plan.fits(self.digits)
+        return sized and dialled and self.forms[0] == "figure" and signs.may_only_mention_label(self.text, self.start)
+
+    def is_round_sum(self) -> bool:
+        """Whether the digits end as prices do. One price that is as long as a phone number ends in thousands."""
+        return self.digits.endswith("000" if len(self.groups) == 1 or self.lengths == (3, 3, 3) else "0")
+
+    def is_in_series(self) -> bool:
+        """Whether the digits are among model years or model numbers, as in "07 08 09 10 11" and "206 207 307 308"."""
+        length = self.lengths[-1]
+        if len(self.groups) < 3 or not 2 <= length <= 4 or self.respelt or self.run.cued:
+            return False
+        row = self.run.pieces[max(0, self.first - 2) : self.last + 3]
+        values = [int(piece.digits) for piece in row if len(piece.digits) == length]
+        if length == 2:
+            return len(values) > 3 and all((later - earlier) % 100 == 1 for earlier, later in pairwise(values))
+        return len(values) > 6 - length and values == sorted(set(values)) and values[-1] < 2 * values[0]
 
     def is_price(self) -> bool:
         if not self.start or self.text[self.start - 1] not in signs.CURRENCY:
@@ -228,7 +250,8 @@ class Stretch:
                 return False
         marks = {gap.strip(" ") for gap in self.gaps}
         if marks <= _USUAL_MARKS or (dialled and marks <= {"", "-", "/"}):
-            return ". " not in self.gaps
+            # Some sites put a space after every full stop.
+            return ". " not in self.gaps or (set(self.gaps) == {". "} and len(lengths) > 2 and min(lengths) > 1)
         odd = marks - {""}
         return (
             len(odd) == 1

@@ -6,14 +6,16 @@ from itertools import chain, islice
 
 from adwatch.schemas.ad import MAX_RECORD_BYTES
 from adwatch.schemas.errors import RejectedRecord
-from adwatch.stream.files.header import HEADER_SEARCH_ROWS, Header, best_header, no_header
+from adwatch.stream.files.header import HEADER_SEARCH_ROWS, Header, are_names, best_header, no_header
 from adwatch.stream.files.lines import Entry, check_empty, check_skipped
+from adwatch.stream.records.columns import MAX_COLUMNS
 from adwatch.stream.records.decoding import checked_bytes, too_large
 from adwatch.stream.records.reader import RecordReader
 
 # The tab is first so that, in a file of one column, commas stay in the text.
 SEPARATORS = "\t,;|"
 _LONGEST_HEADER = 20_000
+_ROWS_COMPARED = 10
 # The share of lines after a stray quote that have the header's number of cells.
 _STRAY_QUOTE_ROWS = 0.9
 # Passing over a line takes as long as passing over this many characters.
@@ -35,12 +37,27 @@ def read_delimited(lines: Iterator[str], reader: RecordReader) -> Iterator[Entry
     )
     index, header = best_header(rows, reader)
     at, separator = index // len(SEPARATORS) + 1, SEPARATORS[index % len(SEPARATORS)]
+    if not header.names_text and (bare := _without_header(top)):
+        at, (separator, width) = 0, bare
+        header = Header([f"column{number}" for number in range(1, width + 1)], reader)
     entries = header.if_of_ads(
         _entries(header, _Rows(chain(top[at:], lines), at + 1, separator, len(header.cells)), at)
     )
     if entries is None:
         raise no_header()
     yield from entries
+
+
+def _without_header(top: list[str]) -> tuple[str, int] | None:
+    """The separator and the width of a table whose first row is like the others, and holds no names."""
+    lines = [line[:_LONGEST_HEADER] for line in top]
+    for separator in SEPARATORS:
+        # The last row may go on in later lines.
+        rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row][:_ROWS_COMPARED]
+        widths = set(map(len, rows[:-1] or rows))
+        if len(rows) > 1 and len(widths) == 1 and 1 < len(rows[0]) <= MAX_COLUMNS and not any(map(are_names, rows)):
+            return separator, len(rows[0])
+    return None
 
 
 def _entries(header: Header, rows: "_Rows", last: int) -> Iterator[Entry]:

@@ -43,7 +43,7 @@ class Header:
         plan = reader.plan(tuple(self._keys))
         self.names_text = plan.has_body
         named = sum(bool(_LIKE_A_NAME.fullmatch(name)) for name in names)
-        self._is_all_names = named == sum(map(bool, names))
+        self._is_all_names = are_names(names)
         # "Title: March export" above the table names a field too, but fewer than the real header does.
         self.likeness = (len(plan.columns) + self.names_text, "text" in plan.columns, self._is_all_names * named, named)
         needed = {key for key, _, _ in plan.basic}
@@ -80,6 +80,10 @@ class Header:
 def best_header(rows: Iterable[Sequence[object]], reader: RecordReader) -> tuple[int, Header]:
     """The first of the rows that are most like a header, and its index."""
     return max(enumerate(Header(row, reader) for row in rows), key=lambda found: found[1].likeness)
+
+
+def are_names(cells: Iterable[str]) -> bool:
+    return all(_LIKE_A_NAME.fullmatch(cell.strip()) for cell in cells if cell.strip())
 
 
 def is_empty(cells: Sequence[object]) -> bool:

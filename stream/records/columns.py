@@ -99,6 +99,8 @@ def make_plan(keys: tuple[str, ...], chosen: Chosen, refused: frozenset[str] = f
         named = [column._replace(meaning=_meaning(column.name)) for column in picked["phone"]]
         picked["handle"] = [column for column in named if column.meaning and column.meaning.field == "handle"]
     columns = {field: found for field, found in (columns | picked).items() if found}
+    if "title" in columns and "text" not in columns and any(map(_names_a_price, free)):
+        columns["title"] = list(map(_as_name_of_goods, columns["title"]))
 
     taken = {field: [key for column in found for key in column.keys] for field, found in columns.items()}
     taken_keys = {key for found in taken.values() for key in found}
@@ -169,6 +171,14 @@ def _by_name(grouped: Mapping[str, tuple[str, ...]], basic: list[str], skip: int
 def _is_name(column: Column) -> bool:
     """Whether a column stands in for the title under a name such as `name`, which may be the poster's."""
     return bool(column.meaning and column.meaning.field == "title" and column.meaning.last_resort)
+
+
+def _names_a_price(name: str) -> bool:
+    return not listed("words", "prices").isdisjoint(words_in(name))
+
+
+def _as_name_of_goods(column: Column) -> Column:
+    return column._replace(meaning=column.meaning._replace(last_resort=False)) if column.meaning else column
 
 
 @lru_cache(maxsize=8192)
