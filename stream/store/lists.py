@@ -16,7 +16,8 @@ Progress = Literal["open", "of_interest", "not_of_interest", "spam", "muted", "a
 # The index `ads_of_high_priority` holds the ads from this priority up.
 HIGH_PRIORITY = 0.5
 
-_HAS_VERDICT = "(verdict = :status OR :status = 'muted' AND verdict IS NOT NULL AND muted)"
+# One equality, so that the index on verdicts gives the order.
+_HAS_VERDICT = "(verdict = iif(:status = 'muted', 'not_of_interest', :status) AND (muted OR :status != 'muted'))"
 _HAS_STATUS = f"(:status = 'all' OR :status = 'open' AND NOT coalesce(settled, 0) OR {_HAS_VERDICT})"
 # The plus keeps SQLite from reading every ad of those places.
 _IS_NEAR = "+place IN (SELECT value FROM json_each(:places))"
