@@ -32,7 +32,8 @@ class Wishes(NamedTuple):
 
 def set_up_topics(brokers: Brokers, wishes: Wishes) -> list[dict[str, Any]]:
     """Every topic is made before an unsafe one is refused."""
-    rows, faults = [], []
+    rows = []
+    faults: list[str] = []
     for role, usual_hours in RETENTION_HOURS.items():
         name = getattr(brokers.settings.names, role)
         partitions = wishes.raw_partitions if role == "raw" else None
