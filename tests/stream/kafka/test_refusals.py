@@ -51,7 +51,7 @@ def test_a_worker_with_the_wrong_key_stops_before_it_consumes(deployment):
 
     deployment.brokers.admin.delete_topics([deployment.names.enriched])
     assert link.wait() == 1
-    assert "was deleted" in link.log
+    assert "Run `adwatch topics`" in link.log
 
 
 def test_a_worker_that_the_broker_refuses_stops_at_once(deployment):
