@@ -18,8 +18,8 @@ DatabaseError = sqlite3.Error
 STORE_FILE = "store.sqlite"
 # Longer than the slowest write by another process, which is the rebuilding of a huge cluster.
 BUSY_SECONDS = 120
-# The first with iif(). The JSON and FTS5 extensions are needed too, and every usual build has them.
-OLDEST_SQLITE = (3, 32)
+# The oldest that was tried, and that of RHEL 9 and Debian 11. It needs the usual JSON and FTS5 extensions.
+OLDEST_SQLITE = (3, 34)
 # A journal that has grown past this is copied into its database.
 JOURNAL_BYTES = 64 * 2**20
 # Binds a whole list, made by `listed`, to one parameter.

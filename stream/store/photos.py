@@ -31,8 +31,7 @@ class Photos:
         self._db = db
 
     def add(self, kind: HashKind, token: str, hash: bytes) -> int:
-        query = "INSERT INTO photos VALUES (NULL, ?, ?, ?) RETURNING number"
-        return self._db.values(query, kind, token, hash)[0]
+        return self._db.execute("INSERT INTO photos VALUES (NULL, ?, ?, ?)", (kind, token, hash)).lastrowid or 0
 
     def ever_added(self) -> int:
         return self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'photos'") or 0
@@ -60,6 +59,7 @@ class Photos:
 
     def remove(self, ads: Iterable[int]) -> None:
         """Forgets what these ads show, and the hashes that no other ad needs."""
-        photos = self._db.values(f"DELETE FROM showings WHERE ad {IN_LIST} RETURNING photo", listed(ads))
+        photos = self._db.values(f"SELECT photo FROM showings WHERE ad {IN_LIST}", gone := listed(ads))
+        self._db.execute(f"DELETE FROM showings WHERE ad {IN_LIST}", (gone,))
         unused = "NOT EXISTS (SELECT 1 FROM showings WHERE photo = number)"
         self._db.execute(f"DELETE FROM photos WHERE number {IN_LIST} AND {unused}", (listed(set(photos)),))

@@ -1,5 +1,7 @@
+import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -11,8 +13,15 @@ from adwatch.stream.store.store import Store
 
 def test_an_old_sqlite_is_refused_with_the_version_that_is_needed(monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
-    with pytest.raises(AdwatchError, match=r"needs SQLite 3\.32"):
+    with pytest.raises(AdwatchError, match=r"needs SQLite 3\.34"):
         Store(None)
+
+
+def test_no_statement_uses_syntax_that_the_oldest_sqlite_lacks():
+    newer = re.compile(r"RETURNING|MATERIALIZED|STRICT|DROP COLUMN|(?:RIGHT|FULL) JOIN|IS DISTINCT|->>|unixepoch")
+    files = [path for path in Path(database.__file__).parent.iterdir() if path.is_file()]
+    assert len(files) > 10
+    assert {path.name: found for path in files if (found := newer.findall(path.read_text()))} == {}
 
 
 def test_the_journal_stays_bounded_and_is_copied_only_while_no_one_can_write(tmp_path, monkeypatch):
