@@ -18,7 +18,11 @@ from adwatch.schemas.errors import RejectedRecord
 
 CORPUS = Path(__file__).parents[2] / "corpus"
 # Files of the corpus that no model learns labels from: for calibration, for measuring, and for the teachers to label.
-TUNING, HELD_OUT, UNLABELLED = ("tune-", "feed-4", "feed-8", "name-tuning"), ("held-",), ("crowd-", "mixed-1.")
+TUNING, HELD_OUT, UNLABELLED = (
+    ("tune-", "feed-4", "feed-8", "name-tuning"),
+    ("held-", "scrape-4", "scrape-5"),
+    ("crowd-", "mixed-1."),
+)
 UNKNOWN = -1
 
 
