@@ -42,7 +42,9 @@ def test_variations_keep_their_labels_on_the_names():
     for text, mentions, *_ in varied:
         for start, end, advertised in reversed(mentions):
             text = text[:start] + "FT"[advertised] + text[end:]
-        assert re.fullmatch(r"12T((and|or|n|y|e|et|und)?T)*34F56PHONE", "".join(filter(str.isalnum, text)), re.IGNORECASE)
+        assert re.fullmatch(
+            r"12T((and|or|n|y|e|et|und)?T)*34F56PHONE", "".join(filter(str.isalnum, text)), re.IGNORECASE
+        )
 
 
 @given(st.lists(st.sampled_from(["word ", "End. ", "\n", "x" * 200]), max_size=200).map("".join))
