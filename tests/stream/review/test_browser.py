@@ -133,13 +133,19 @@ def test_markup_is_shown_as_text_on_every_page_and_in_the_exports(desk):
     expect(page.locator(".level")).to_have_css("font-weight", "600")
 
 
-def test_the_state_folder_is_private_and_a_taken_port_is_a_clear_error(bench, adwatch):
-    bench.link(*trio())
-    assert bench.find("Mia")
-    bench.state.chmod(0o755)
+def test_a_taken_port_is_a_clear_error(bench, adwatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = adwatch("review", "--state", bench.state, "--port", taken.getsockname()[1], status=1)
     assert "can't listen" in done.stderr
+
+
+def test_serving_makes_the_state_folder_private(desk):
+    bench = desk.bench
+    assert bench.find("Mia")
+    desk.page.goto("about:blank")
+    desk.stop()
+    bench.state.chmod(0o755)
+    desk.start()
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (bench.state, *bench.state.iterdir())}
     assert {"audit.sqlite", "search.sqlite"} <= set(modes) and not any(modes.values())
 
