@@ -101,8 +101,20 @@ _GLUED = Pattern(
 )
 # Every address has one of these words or signs in it, or a full stop before its top-level domain.
 _CLUES = Clues(
-    [*SURE_TOP_LEVELS, "mail", "proton", "www", "http", "https", "hxxp", "hxxps", "d0t", "d0tt"],
-    inside_words=MAIL_HOSTS | listed("addresses.dot", "addresses.weak_dot", "addresses.at_sign"),
+    [
+        *SURE_TOP_LEVELS,
+        "mail",
+        "proton",
+        "www",
+        "http",
+        "https",
+        "hxxp",
+        "hxxps",
+        "d0t",
+        "d0tt",
+        *listed("addresses.weak_dot"),
+    ],
+    inside_words=MAIL_HOSTS | listed("addresses.dot", "addresses.at_sign"),
 )
 _AFTER_FULL_STOP = re.compile(r"\.(?:[\])}>*]| (?<= \. )| (?=[a-z]{2}(?:[./,]|\s*\Z|\s*\n)))?([A-Za-z]{2,})(/?)")
 # A host in a script that reads as ideographs.

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from adwatch.models.masking.age_signs import Signs, signs_of
+from adwatch.models.masking.age_signs import ANY_FOLLOWER, ANY_LEAD, Signs, signs_of
 from adwatch.models.masking.spans import Regex
 from adwatch.models.masking.vocabulary import (
     Phrases,
@@ -14,6 +14,12 @@ from adwatch.models.masking.vocabulary import (
 )
 from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
+ADULT = 18
+# Below this, a bare "I'm 5" or "Name (2)" is a height, a distance or a count.
+YOUNGEST_BARE = 12
+MARK_OF_MEASURE = re.compile(r""" ?(?:['"″%+$£€°]|/(?:\d|[hndw]|mo)|- ?\d|x ?\d)""")
+MEASURE = re.compile(rf"{MARK_OF_MEASURE.pattern}|[a-z]{{1,3}}\b")
+WORD_BEFORE = re.compile(r"(?<![A-Za-z])([A-Za-z]{2,14})([^\w$£€#.&+]{0,4})\Z")
 # How far a sign of a person or of a thing reaches, and how far a sign that the ad offers company does.
 NEAR, PASSAGE, _AD = 60, 160, 600
 SPACE = re.compile(" {1,2}")
@@ -26,6 +32,8 @@ NEXT_WORD = re.compile(r"[ ']([A-Za-z]+)")
 _BOUND = re.compile(r" ?\+|s\b|-\d")
 PHONE_FOLLOWS = r" \+?(?:\d[ .-]?){8}"
 _CLAUSE_END = re.compile(rf""" ?(?:[^\w '"%+/$£€°-]|/ ?[A-Z]|\Z|- )|{PHONE_FOLLOWS}""")
+# As in "17 going on 21".
+_LAST_AGE = re.compile(r" [12]\d(?=[.,!\n]|\Z)")
 _MILEAGE = re.compile(r"\d[., ]?\d{3} ?(?:km|miles|millas)", re.IGNORECASE)
 AND = rf" ?(?:&|{one_of('words.and', 'words.or')}) ?"
 FIRST_OF_PAIR = re.compile(rf"(?<!\d)\d\d?{AND}\Z", re.IGNORECASE)
@@ -54,11 +62,10 @@ class SmallNumber:
 
     def __init__(self, text: str, start: int, end: int, years: int) -> None:
         self.text, self.start, self.end, self.years = text, start, end, years
-        self.signs = signs = self._language()
-        units = {
-            kind: self.after(kind, end, TIGHT)
-            for kind in (signs.years_old, signs.abbreviations, signs.years, signs.time_spans)
-        }
+        is_followed = self.after(ANY_FOLLOWER, end, TIGHT) is not None
+        self.signs = signs = self._language(is_followed)
+        kinds = (signs.years_old, signs.abbreviations, signs.years, signs.time_spans) if is_followed else ()
+        units = {kind: self.after(kind, end, TIGHT) for kind in kinds}
         self.unit = max(units, key=lambda kind: units[kind] or 0) if any(units.values()) else None
         if self.unit is signs.abbreviations and self._is_word_of_its_own():
             self.unit = None
@@ -66,14 +73,15 @@ class SmallNumber:
         self.last = (units[self.unit] if self.unit else None) or end
         self.lead = skip_back(signs.adverbs, text, self._start_of_pair())
 
-    def _language(self) -> Signs:
+    def _language(self, is_followed: bool) -> Signs:
         """That of the unit, else of the word before, else of the passage. Spanish and Portuguese share their unit."""
         ranked = [signs_of(language) for language in languages_near(self.text, self.start)]
-        fitting = [signs for signs in ranked if self.after(signs.followers, self.end, TIGHT)]
+        fitting = [signs for signs in ranked if is_followed and self.after(signs.followers, self.end, TIGHT)]
         if len(fitting) > 1:
             return max(fitting, key=lambda signs: len(signs.all.find(self.text, self.start - NEAR, self.end + NEAR)))
-        led = (signs for signs in ranked if self.before(signs.leads, self.start, AFTER_LABEL) is not None)
-        return fitting[0] if fitting else next(led, ranked[0])
+        if fitting or self.before(ANY_LEAD, self.start, AFTER_LABEL) is None:
+            return (fitting or ranked)[0]
+        return next(signs for signs in ranked if self.before(signs.leads, self.start, AFTER_LABEL) is not None)
 
     def after(self, phrases: Phrases, position: int, gap: Regex = SPACE) -> int | None:
         return phrases.starting(self.text, position, gap)
@@ -112,7 +120,11 @@ class SmallNumber:
     def is_said_afterwards(self, start: int) -> bool:
         """Whether a clause opens at `start`, and ends after the number with a word such as "tengo"."""
         end = self.after(self.signs.afterwards, self.last)
-        return end is not None and starts_clause(self.text, start) and self.ends(end)
+        return (
+            end is not None
+            and starts_clause(self.text, start)
+            and (self.ends(end) or bool(_LAST_AGE.match(self.text, end)))
+        )
 
     def tells_of_work(self) -> bool:
         """Whether a word such as "reparando" follows the years."""
@@ -209,3 +221,23 @@ class SmallNumber:
     def capital_follows(self) -> bool:
         word = NEXT_WORD.match(self.text, self.last)
         return bool(word and word[1].istitle())
+
+
+def is_own(number: SmallNumber, kind: Phrases, start: int) -> bool | None:
+    signs = number.signs
+    if number.before(signs.unless, start) is not None:
+        return False
+    if kind in (signs.i_am, signs.i_have):
+        return True
+    if number.is_relatives(start, PASSAGE):
+        return False
+    if kind is signs.it_has:
+        word = WORD_BEFORE.search(number.text, max(0, start - 20), start)
+        if number.before(signs.people, start, TWO_WORDS) is not None or (word and is_given_name(word[1])):
+            return None if number.is_things(start) else True
+        # "La nevera tiene", whatever the noun.
+        if word and word[2] == " " and not number.offers_company:
+            determiner = earliest(number.before(signs.articles, word.start()), number.before(signs.my, word.start()))
+            if determiner is not None and number.before(signs.children, start) is None:
+                return None
+    return None if number.is_things(start, selling=kind is signs.it_has) else True

@@ -9,6 +9,9 @@ YEARS_KEYS = ("ages.years_old", "ages.abbreviations", "ages.years", "ages.time_s
 SUBJECT_KEYS = ("ages.i_am", "ages.i_have", "ages.she_is", "ages.she_has", "ages.it_has")
 _BIRTHDAY_KEYS = ("ages.turned", "ages.just_had", "ages.nearly", "ages.not_yet", "ages.turning", "ages.until")
 LEAD_KEYS = (*SUBJECT_KEYS, *_BIRTHDAY_KEYS, "ages.labels", "ages.adverbs")
+_FOLLOWER_KEYS = (*YEARS_KEYS, "ages.afterwards")
+# Those of all languages, to rule them all out at once.
+ANY_FOLLOWER, ANY_LEAD = Phrases.of(*_FOLLOWER_KEYS), Phrases.of(*LEAD_KEYS)
 
 
 class Signs:
@@ -26,7 +29,7 @@ class Signs:
 
         self.years_old, self.abbreviations, self.years, self.time_spans = map(own, YEARS_KEYS)
         self.i_am, self.i_have, self.she_is, self.she_has, self.it_has = map(own, SUBJECT_KEYS)
-        self.followers, self.leads = own(*YEARS_KEYS, "ages.afterwards"), own(*LEAD_KEYS)
+        self.followers, self.leads = own(*_FOLLOWER_KEYS), own(*LEAD_KEYS)
         keys = [f"ages.{key}" for key in LANGUAGES[language].get("ages", {})]
         self.all = own("words.common", *keys)
         self.labels, self.turned, self.adverbs = own("ages.labels"), own("ages.turned"), own("ages.adverbs")

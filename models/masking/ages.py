@@ -8,9 +8,12 @@ import re
 from collections.abc import Iterator
 
 from adwatch.models.masking.age_context import (
+    ADULT,
     AFTER_LABEL,
     AND,
     FIRST_OF_PAIR,
+    MARK_OF_MEASURE,
+    MEASURE,
     NEAR,
     NEXT_WORD,
     PASSAGE,
@@ -19,19 +22,22 @@ from adwatch.models.masking.age_context import (
     SPACE,
     TIGHT,
     TWO_WORDS,
+    WORD_BEFORE,
+    YOUNGEST_BARE,
     SmallNumber,
     earliest,
+    is_own,
     skip_back,
     starts_clause,
 )
 from adwatch.models.masking.age_signs import LEAD_KEYS, YEARS_KEYS, signs_of
+from adwatch.models.masking.birthdays import is_told_afterwards, is_yet_to_be
 from adwatch.models.masking.digits import NUMBER_WORDS
 from adwatch.models.masking.runs import find_runs
 from adwatch.models.masking.spans import Span
 from adwatch.models.masking.vocabulary import (
     COMMON_WORDS,
     Clues,
-    Phrases,
     languages_near,
     letters_of,
     listed,
@@ -39,9 +45,6 @@ from adwatch.models.masking.vocabulary import (
 )
 from adwatch.models.masking.wordlists import is_given_name, is_ordinary
 
-ADULT = 18
-# Below this, a bare "I'm 5" or "Name (2)" is a height, a distance or a count.
-YOUNGEST_BARE = 12
 # Below this, an age in years that is not the writer's own is a pet's, a thing's or that of a child of the house.
 YOUNGEST_IN_YEARS = 10
 _OLDEST_BARE = 69
@@ -54,12 +57,11 @@ _SAYS_MINOR = Clues(listed("ages.is_minor", "ages.minor"))
 _AFTER = {letters_of(phrase).split()[0] for phrase in listed(*YEARS_KEYS, "ages.sexes")} | {b"f", b"m"}
 _AFTER_OPENING = {letters_of(phrase).split()[0] for phrase in listed("ages.afterwards", "ages.soon")}
 _AFTER_STEMS = tuple(phrase[:-1].encode() for phrase in listed(*YEARS_KEYS) if phrase.endswith("*"))
-_BEFORE = {letters_of(phrase).split()[-1] for phrase in listed(*LEAD_KEYS, "ages.is", "ages.people")}
+_BEFORE = {letters_of(phrase).split()[-1] for phrase in listed(*LEAD_KEYS, "ages.is", "ages.people", "ages.periods")}
 _PERSONAL_WORDS = listed("ages.looks", "ages.of")
 _NUMBERED = listed("ages.numbered", "phones.numbered", "phones.lists")
 _NO_NAMES = COMMON_WORDS | listed("ages.numbered", "ages.relatives", "ages.things", "dates.months", "dates.cues")
 _LOOSE = re.compile(r"[^\w.!?]{0,3}")
-_MEASURE = re.compile(r""" ?(?:['"%+$£€°]|/(?:\d|[hndw]|mo)|- ?\d|x ?\d)|[a-z]{1,3}\b""")
 _NEXT_NUMBER = re.compile(r"(?:, ?| )\d\d+\b(?! ?(?:lb|kg|cm|[A-H]))(?![ .-]?\d)")
 _HEIGHT = re.compile(r"[ ,]{1,2}(?:[4-6]'\d|1[.,]?[4-9]\d ?c?m\b)")
 _HEIGHT_OR_PHONE = re.compile(f"{_HEIGHT.pattern}|{PHONE_FOLLOWS}")
@@ -70,19 +72,14 @@ _NAME_AND = re.compile(rf"\b([A-Z][a-z]+){AND}\Z")
 _SECOND = re.compile(rf"{AND}\d\d\b")
 # As written to get past a site's filter.
 _SPACED_TEEN = re.compile(r" 1 [3-7](?![ .,:/-]?\d)")
-_WORD_BEFORE = re.compile(r"(?<![A-Za-z])([A-Za-z]{2,14})([^\w$£€#.&+]{0,4})\Z")
 
 
 def find_ages(text: str) -> Iterator[Span]:
     letters = letters_of(text)
     for start, end, years in _numbers(text):
-        before, after = letters[max(0, start - 15) : start + 1].split(), letters[end + 1 : end + 12].split()
-        has_unit = bool(after) and (after[0] in _AFTER or after[0].startswith(_AFTER_STEMS))
-        counts = bool(after) and after[0] in _UNITS and text[end : end + 2].strip(" -")[:1].isalpha()
-        opens = bool(after) and after[0] in _AFTER_OPENING and years <= ADULT and starts_clause(text, start)
-        if has_unit or (
-            years >= YOUNGEST_BARE and not counts and (opens or (before and _may_lead(before[-1], text, start, end)))
-        ):
+        word = next(iter(letters[end + 1 : end + 12].split()), b"")
+        has_unit = word in _AFTER or word.startswith(_AFTER_STEMS)
+        if has_unit or (years >= YOUNGEST_BARE and _may_be_bare_age(word, text, start, end, years)):
             yield from _spans(SmallNumber(text, start, end, years))
     for found in _SPACED_TEEN.finditer(text):
         number = SmallNumber(text, found.start() + 1, found.end(), int(found[0].replace(" ", "")))
@@ -90,6 +87,16 @@ def find_ages(text: str) -> Iterator[Span]:
             yield from _spans(number)
     for start, end in _SAYS_MINOR.find(text):
         yield from _says_minor(text, start, end)
+
+
+def _may_be_bare_age(next_word: bytes, text: str, start: int, end: int, years: int) -> bool:
+    """A quick look, which spares most numbers the reading of their language."""
+    if (next_word in _UNITS and text[end : end + 2].strip(" -")[:1].isalpha()) or MARK_OF_MEASURE.match(text, end):
+        return False
+    if next_word in _AFTER_OPENING and years <= ADULT and starts_clause(text, start):
+        return True
+    before = letters_of(text)[max(0, start - 15) : start + 1].split()
+    return bool(before) and _may_lead(before[-1], text, start, end)
 
 
 def _may_lead(word: bytes, text: str, start: int, end: int) -> bool:
@@ -134,24 +141,15 @@ def _says_minor(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _spans(number: SmallNumber) -> Iterator[Span]:
-    if YOUNGEST_BARE < number.years <= ADULT and _is_yet_to_be(number):
+    if YOUNGEST_BARE < number.years <= ADULT and is_yet_to_be(number):
         yield Span(number.start, number.end, "age", under_18=True, years=number.years - 1)
         return
-    own = _told_afterwards(number) or (_with_unit(number) if number.unit else _bare(number))
+    own = is_told_afterwards(number) or (_with_unit(number) if number.unit else _bare(number))
     if own is not None:
         yield Span(number.start, number.end, "age", under_18=own and number.years < ADULT, years=number.years * own)
 
 
 # Each reading below gives True for an advertised person's age, False for another age, and None for no age to mask.
-
-
-def _told_afterwards(number: SmallNumber) -> bool:
-    """Ages as in "24 años tengo", "gerade 24 geworden" and "just had my 24th birthday"."""
-    signs = number.signs
-    had = number.after(signs.birthday, number.end, TIGHT) and number.before(signs.just_had, number.start) is not None
-    if number.years < YOUNGEST_BARE or not (had or number.is_said_afterwards(number.lead)):
-        return False
-    return not number.is_relatives(number.lead, 50) and not number.is_things(number.lead)
 
 
 def _with_unit(number: SmallNumber) -> bool | None:
@@ -168,7 +166,7 @@ def _with_unit(number: SmallNumber) -> bool | None:
     if subject:
         if not sure and number.goes_on_as_duration():
             return None
-        own = _is_own(number, *subject)
+        own = is_own(number, *subject)
         return own and (number.years >= YOUNGEST_IN_YEARS or subject[0] in (signs.i_am, signs.i_have))
     ends = number.ends(number.last, words=False) or number.after(signs.and_, number.last)
     if ends and number.years >= YOUNGEST_BARE and number.before(signs.has_years, number.lead) is not None:
@@ -196,18 +194,18 @@ def _bare(number: SmallNumber) -> bool | None:
         return None
     if _SEX.match(text, number.end) or number.after(signs.sexes, number.end):
         return _with_sex(number)
-    if _MEASURE.match(text, number.end) or number.after(signs.counted, number.end, TIGHT) or number.is_bound():
+    if MEASURE.match(text, number.end) or number.after(signs.counted, number.end, TIGHT) or number.is_bound():
         return None
     if subject := number.subject(number.lead):
         kind = subject[0]
         ends = number.ends(number.end) or number.after(signs.people, number.end, TWO_WORDS) is not None
         if kind is signs.i_am:
             word = NEXT_WORD.match(text, number.end)
-            return _is_own(number, *subject) if ends or not (word and word[1].endswith("s")) else None
+            return is_own(number, *subject) if ends or not (word and word[1].endswith("s")) else None
         if kind is signs.she_is:
-            return (ends or number.offers_company) and _is_own(number, *subject)
+            return (ends or number.offers_company) and is_own(number, *subject)
         counts_goods = number.near(signs.selling, PASSAGE) and not number.offers_company
-        return _is_own(number, *subject) if ends and not counts_goods and number.years <= _OLDEST_BARE else None
+        return is_own(number, *subject) if ends and not counts_goods and number.years <= _OLDEST_BARE else None
     own = _labelled(number)
     if (
         own is not None
@@ -218,7 +216,7 @@ def _bare(number: SmallNumber) -> bool | None:
     own = _named(number)
     verb = number.before(signs.is_, number.lead)
     if own is None and verb is not None and (person := number.before(signs.people, verb)) is not None:
-        return _is_own(number, signs.she_is, person) if number.ends(number.end) else None
+        return is_own(number, signs.she_is, person) if number.ends(number.end) else None
     return _among_looks(number) if own is None else own
 
 
@@ -239,7 +237,7 @@ def _among_looks(number: SmallNumber) -> bool | None:
         meant = (is_aside and number.ends(number.end, words=False)) or (ends and number.offers_company)
         meant |= number.years >= ADULT and (ends or not is_round)
     elif stands_alone and not is_round and not _NUMBER_AND_MARK.search(text, max(0, number.start - 4), number.start):
-        word = _WORD_BEFORE.search(text, max(0, number.start - 20), number.start)
+        word = WORD_BEFORE.search(text, max(0, number.start - 20), number.start)
         looks_follow = number.after(signs.looks, number.end, _LOOSE) is not None
         under_name = word and "\n" in word[2] and is_given_name(word[1]) and word[1].lower() not in _NO_NAMES
         adult = ADULT < number.years < 60 and (number.offers_company or number.near(signs.personal, NEAR))
@@ -252,26 +250,6 @@ def _among_looks(number: SmallNumber) -> bool | None:
     if not meant or number.is_ruled(start, mine=False) or number.is_relatives(start, 50):
         return None
     return not number.is_things(start, selling=not has_height)
-
-
-def _is_own(number: SmallNumber, kind: Phrases, start: int) -> bool | None:
-    signs = number.signs
-    if number.before(signs.unless, start) is not None:
-        return False
-    if kind in (signs.i_am, signs.i_have):
-        return True
-    if number.is_relatives(start, PASSAGE):
-        return False
-    if kind is signs.it_has:
-        word = _WORD_BEFORE.search(number.text, max(0, start - 20), start)
-        if number.before(signs.people, start, TWO_WORDS) is not None or (word and is_given_name(word[1])):
-            return None if number.is_things(start) else True
-        # "La nevera tiene", whatever the noun.
-        if word and word[2] == " " and not number.offers_company:
-            determiner = earliest(number.before(signs.articles, word.start()), number.before(signs.my, word.start()))
-            if determiner is not None and number.before(signs.children, start) is None:
-                return None
-    return None if number.is_things(start, selling=kind is signs.it_has) else True
 
 
 def _labelled(number: SmallNumber) -> bool | None:
@@ -327,7 +305,7 @@ def _follows_goods(number: SmallNumber, child: int) -> bool:
     """Whether a word for a child gives the size of the word before it, as in "pijama de niña"."""
     signs, text = number.signs, number.text
     position = skip_back(signs.of, text, child, 1)
-    word = _WORD_BEFORE.search(text, max(0, position - 20), position)
+    word = WORD_BEFORE.search(text, max(0, position - 20), position)
     if not word or word[2] != " " or word[1].lower() in COMMON_WORDS or is_given_name(word[1]):
         return False
     return earliest(number.before(signs.personal, position), number.before(signs.selling, position)) is None
@@ -351,7 +329,7 @@ def _named(number: SmallNumber) -> bool | None:
         number.before(signs.of, number.lead),
     )
     position = number.lead if verb is None else verb
-    word = _WORD_BEFORE.search(text, max(0, position - 20), position)
+    word = WORD_BEFORE.search(text, max(0, position - 20), position)
     if not word or (not number.unit and ("\n" in word[2] or not word[2])):
         return None
     name, start = word[1], word.start()
@@ -360,7 +338,8 @@ def _named(number: SmallNumber) -> bool | None:
     introduced = number.before(signs.introductions, start, AFTER_LABEL) is not None
     may_be_name = name.lower() not in _NO_NAMES and not signs.things.find(text, start, start + len(name))
     coined = may_be_name and name[0].isupper() and not is_ordinary(name)
-    given = may_be_name and (is_given_name(name) or (name.istitle() and _is_second_of_two(number, start)))
+    is_second = name.istitle() and _is_second_of_two(number, start)
+    given = may_be_name and (is_given_name(name) or is_second)
     opens_clause = starts_clause(text, start) or number.before(signs.and_, start) is not None
     if number.unit:
         has_years = number.before(signs.with_, number.lead) is not None
@@ -389,6 +368,7 @@ def _named(number: SmallNumber) -> bool | None:
     if introduced or number.offers_company or (number.unit and number.unit is not signs.time_spans):
         return True
     set_off = word[2] != " " or verb is not None or bool(number.unit or _HEIGHT_OR_PHONE.match(text, number.end))
+    set_off |= is_second
     opens = (start < 12 and not re.search(r"\d", text[:start])) or text.find("\n", 0, 200) + 1 == start
     personal = (given and set_off) or bool(number.near(signs.personal, NEAR))
     if number.years >= ADULT:
@@ -443,32 +423,3 @@ def _with_sex(number: SmallNumber) -> bool | None:
     ):
         return own and not number.is_ruled(start) and not number.is_relatives(start, 50)
     return None
-
-
-def _is_yet_to_be(number: SmallNumber) -> bool:
-    """Ages as in "I'm almost 18", "not yet 18" and "turning 17 soon"."""
-    signs, text = number.signs, number.text
-    nearly = number.before(signs.nearly, number.start)
-    start = number.before(signs.not_yet, number.start)
-    if start is None and number.after(signs.soon, number.last):
-        start = number.before(signs.turning, number.start)
-        if start is None and number.years == ADULT and number.after(signs.from_now, number.last):
-            start = number.start
-    lead = earliest(nearly, start)
-    if lead is None or _MEASURE.match(text, number.end) or number.after(signs.durations, number.last):
-        return False
-    if not number.unit and number.after(signs.counted, number.end, TIGHT):
-        return False
-    if number.years < ADULT and not (number.ends(number.last) or number.after(signs.soon, number.last)):
-        return False
-    # "Quase 18 anos" and "casi 18 años tengo". "Under 18" by itself is a limit.
-    is_whole = number.unit and len(text[:lead].strip() + text[number.last :].strip()) < 2
-    if number.is_said_afterwards(lead) or (is_whole and number.before(signs.rules, number.start) is None):
-        start = lead
-    if subject := number.subject(lead):
-        return bool(_is_own(number, *subject)) and not (number.unit is signs.years and number.goes_on_as_duration())
-    word = _WORD_BEFORE.search(text, max(0, lead - 20), lead)
-    opens = (
-        starts_clause(text, lead) or number.before(signs.and_, lead) is not None or (word and is_given_name(word[1]))
-    )
-    return bool(start is not None and opens and not number.is_relatives(lead, NEAR) and not number.is_things(lead))

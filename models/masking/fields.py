@@ -10,7 +10,7 @@ from adwatch.models.masking.key import Key
 from adwatch.models.masking.markup import strip_markup
 from adwatch.models.masking.numbering import parse_number, plan_of
 from adwatch.models.masking.reading import IDEOGRAPH, read
-from adwatch.models.masking.spans import Span
+from adwatch.models.masking.spans import Span, places_of
 from adwatch.models.masking.text import replace_spans, without_surrogates
 from adwatch.models.masking.vocabulary import listed, word_set
 from adwatch.models.masking.wordlists import is_given_name
@@ -185,17 +185,10 @@ def _repeated(written: str, contacts: Sequence[Span]) -> Iterator[Span]:
         if contact.kind == "phone" and contact.value:
             number = parse_number(contact.value, "US") if contact.value[0] == "+" else None
             tail = contact.value[1 + len(number.country_code) if number else 0 :][-_PHONE_TAIL:]
-            for at in _places(tail, digits):
+            for at in places_of(tail, digits):
                 start = figures[at]
                 while start and written[start - 1].isdigit():
                     start -= 1
                 yield Span(start, figures[at + len(tail) - 1] + 1, "phone")
         elif contact.kind == "handle" and (name := contact.value.partition(":")[2]):
-            yield from (Span(at, at + len(name), "handle") for at in _places(name, lower))
-
-
-def _places(part: str, whole: str) -> Iterator[int]:
-    at = whole.find(part)
-    while at >= 0:
-        yield at
-        at = whole.find(part, at + len(part))
+            yield from (Span(at, at + len(name), "handle") for at in places_of(name, lower))

@@ -75,6 +75,8 @@ _INITIALS = ("s/c", "s.c", "i/g", "i.g", "t/g", "t.g")
 _SIGNED = ("sn@p", "sn@pchat", "$nap", "$napchat", "+v")
 # These are platforms only as written here.
 _CAPITALS = ("OF", "X", "LINE", "Line")
+# "Line" is too usual a word to start from without its mark.
+_SIGNS = ("👻", "OF", "X", *(word + mark for word in _CAPITALS if len(word) > 2 for mark in (":", "@", " @")))
 _CLUES = Clues([*PLATFORM_WORDS, *_TWO_WORDS, *_INITIALS, *_SIGNED, "line id", "lineid"])
 _NAMES = any_of([*PLATFORM_WORDS, *_TWO_WORDS, *(name.replace(" ", "-") for name in _TWO_WORDS), *_INITIALS, *_SIGNED])
 _PLATFORM = rf"""(?P<platform> (?:\b|(?=[$+]))(?: {_NAMES} | line(?=\ ?id\b) | (?-i:{any_of(_CAPITALS)})(?=:|\ ?@\w)
@@ -149,7 +151,7 @@ def _is_invited(text: str, position: int) -> bool:
 
 def find_handles(text: str) -> list[Span]:
     """Handles with a platform, the surer first."""
-    clues = _CLUES.find(text) + signs_in(text, "👻", *_CAPITALS)
+    clues = _CLUES.find(text) + signs_in(text, *_SIGNS)
     if not clues:
         return []
     after, before, near, later = [], [], [], []

@@ -10,7 +10,8 @@ from typing import NamedTuple, cast
 import msgspec
 
 from adwatch.models.masking import fields, versions
-from adwatch.models.masking.ages import ADULT, YOUNGEST_IN_YEARS
+from adwatch.models.masking.age_context import ADULT
+from adwatch.models.masking.ages import YOUNGEST_IN_YEARS
 from adwatch.models.masking.finder import find_contacts, find_spans
 from adwatch.models.masking.handles import possible_handles
 from adwatch.models.masking.key import Key

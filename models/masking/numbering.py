@@ -27,10 +27,7 @@ class Plan(NamedTuple):
     country: str
     code: str
     shapes: frozenset[tuple[int, bool]]
-
-    @property
-    def shortest(self) -> int:
-        return min([MIN_DIGITS, *(length for length, _ in self.shapes)])
+    shortest: int = MIN_DIGITS
 
     @property
     def is_north_american(self) -> bool:
@@ -51,7 +48,8 @@ def plan_of(country: str) -> Plan:
     examples = filter(None, [phonenumbers.example_number_for_type(country, kind) for kind in kinds])
     written = [phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL) for number in examples]
     shapes = {(len(digits), digits[0] == "0") for digits in map(phonenumbers.normalize_digits_only, written)}
-    return Plan(country, str(phonenumbers.country_code_for_region(country)), frozenset(shapes))
+    shortest = min([MIN_DIGITS, *(length for length, _ in shapes)])
+    return Plan(country, str(phonenumbers.country_code_for_region(country)), frozenset(shapes), shortest)
 
 
 def check_region(region: str) -> str:

@@ -21,11 +21,11 @@ _REMEMBERED_WORDS, _USUAL_WORD = 100_000, 40
 
 def find_crowds(text: str, shortest: int) -> list[Clue]:
     """Where enough digits stand close together to be a number of `shortest` digits, or two of its groups."""
-    words = text.encode("ascii", "replace").translate(_ONLY_WORDS).split(b" ")
-    marks = b" ".join(map(_marks, words))
+    words = text.encode("ascii", "replace").translate(_ONLY_WORDS).decode().split(" ")
+    marks = " ".join(map(_marks, words))
     if _marks.cache_info().currsize > _REMEMBERED_WORDS or len(text) > _USUAL_WORD * len(words) + 1000:
         _marks.cache_clear()
-    return [found.span() for found in _crowd(shortest).finditer(marks.decode())]
+    return [found.span() for found in _crowd(shortest).finditer(marks)]
 
 
 @cache
@@ -37,17 +37,16 @@ def _crowd(shortest: int) -> Regex:
 
 
 @cache
-def _marks(encoded: bytes) -> bytes:
-    """As many bytes as the word has: a zero for each digit that it reads as, and dots for a word that ends a run."""
-    word = encoded.decode()
+def _marks(word: str) -> str:
+    """As long as the word: a zero for each digit that it reads as, and dots for a word that ends a run."""
     if not word or word.lower() in FILLERS:
-        return b" " * len(word)
+        return " " * len(word)
     if not word.isalpha() and INTERLEAVED.re.search(word):
-        return b"0" * len(word)
+        return "0" * len(word)
     pieces = read_digits(word)
     if not pieces:
-        return b"." * len(word)
-    zeros = b"0" * sum(len(piece.digits) for piece in pieces)
+        return "." * len(word)
+    zeros = "0" * sum(len(piece.digits) for piece in pieces)
     return zeros.ljust(len(word))[: len(word)]
 
 

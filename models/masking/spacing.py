@@ -10,7 +10,7 @@ from adwatch.models.masking.vocabulary import Clues
 
 # Two spaces may stand between its words.
 _SPACED = re.compile(r"(?<![\w'])(?:[\w@./:-] {1,2}){3,}+(?:[\w](?![\w']))?")
-_INK = bytes(byte if byte == ord(" ") else ord("x") for byte in range(256))
+_BEFORE_LONE_PAIR = re.compile(" (?=[^ ]  ?[^ ] )")
 _BROKEN_HOSTS = Clues(
     " ".join(filter(None, (host[:one], host[one:other], host[other:])))
     for host in MAIL_HOSTS
@@ -30,9 +30,16 @@ def close_up(text: str) -> tuple[str, list[int]]:
 
 def _spaces(text: str) -> Iterator[int]:
     hosts = _BROKEN_HOST.around(text, _BROKEN_HOSTS.find(text), 1, 1)
-    ink = text.encode("ascii", "replace").translate(_INK)
-    spaced = _SPACED.finditer(text) if b" x x " in ink or ("  " in text and b" x  x " in ink) else ()
-    for stretch in (*spaced, *hosts):
+    for stretch in (*_spaced(text), *hosts):
         if sum(map(str.isalpha, stretch[0])) >= 3:
             spaces = re.finditer(r"(?<=\S) (?=\S)", stretch[0])
             yield from (stretch.start() + space.start() for space in spaces)
+
+
+def _spaced(text: str) -> Iterator[re.Match[str]]:
+    """A stretch starts just before two characters that stand alone, which are far quicker to find."""
+    done = 0
+    for second in map(re.Match.start, _BEFORE_LONE_PAIR.finditer(text)):
+        if second > done and (found := _SPACED.match(text, second - 1 - (second > 1 and text[second - 1] == " "))):
+            done = found.end()
+            yield found

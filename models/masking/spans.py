@@ -1,7 +1,7 @@
 """What a finder reports, and the patterns that finders are made of."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from re import Match
 from typing import Literal, NamedTuple
@@ -37,8 +37,15 @@ class Span(NamedTuple):
         return f"Span({self.start}, {self.end}, {self.kind})"
 
 
+def places_of(part: str, whole: str) -> Iterator[int]:
+    at = whole.find(part)
+    while at >= 0:
+        yield at
+        at = whole.find(part, at + 1)
+
+
 def signs_in(text: str, *signs: str) -> list[Clue]:
-    return [found.span() for sign in signs if sign in text for found in re.finditer(re.escape(sign), text)]
+    return [(at, at + len(sign)) for sign in signs if sign in text for at in places_of(sign, text)]
 
 
 def passages(text: str, clues: Iterable[Clue], before: int, after: int) -> list[Clue]:
