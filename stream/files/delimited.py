@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 
 from adwatch.schemas.ad import MAX_RECORD_BYTES
 from adwatch.schemas.errors import RejectedRecord
@@ -50,7 +50,7 @@ def read_delimited(lines: Iterator[str], reader: RecordReader) -> Iterator[Entry
 
 def _without_header(top: list[str]) -> tuple[str, int] | None:
     """The separator and the width of a table whose first row is like the others, and holds no names."""
-    lines = [line[:_LONGEST_HEADER] for line in top]
+    lines = [line for line, size in zip(top, accumulate(map(len, top)), strict=True) if size <= MAX_RECORD_BYTES]
     for separator in SEPARATORS:
         # The last row may go on in later lines.
         rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row][:_ROWS_COMPARED]

@@ -43,3 +43,8 @@ def test_a_long_list_of_fittings_stops_nothing(tmp_path):
     ]
     ads = read(tmp_path, "\n".join(["descripcion,equipamiento", *rows]))
     assert [ad.text for ad in ads] == ["Coche rojo", "Coche gris"]
+
+
+def test_an_endless_quote_with_no_header_gets_a_message(tmp_path):
+    with pytest.raises(AdwatchError, match="header"):
+        read(tmp_path, '"' + ("x" * 19_000 + "\n") * 60)
