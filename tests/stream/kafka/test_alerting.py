@@ -4,6 +4,7 @@ import re
 
 from pyrage.x25519 import Identity
 
+from adwatch.stream.kafka.positions import POSITION_HEADER
 from benchmarks.deployment import json_lines, wait_for
 from tests.stream.desk.bench import ONE, files_holding
 from tests.stream.endpoints import SECRET
@@ -28,7 +29,8 @@ def test_originals_are_sealed_whole_and_no_later_topic_holds_a_contact(deploymen
     assert [row["record"] for row in deployment.run("reveal", "a", *asked)] == RECORDS
     names = deployment.names
     later = [message for name in (names.enriched, names.alerts, names.dead) for message in deployment.messages(name)]
-    assert len(later) >= 3 and not any(re.search(rb"555-0101|ochre", one.value) or one.headers for one in later)
+    assert len(later) >= 3 and not any(re.search(rb"555-0101|ochre", one.value) for one in later)
+    assert {name for one in later for name, _ in one.headers} == {POSITION_HEADER}
     assert files_holding(deployment.state, "555-0101", "ochre") == []
 
 
