@@ -13,19 +13,22 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from statistics import median
 from typing import Any
 from unittest.mock import patch
 
 import typer
-from adwatch.stream.linking import index
-from adwatch.stream.linking.shelf import clear_shelf
 from msgspec.structs import replace
 
+from adwatch.models.links.judge import JOINING
 from adwatch.models.masking.key import Key
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.stream.enrich import Enricher
 from adwatch.stream.linker import Linker
+from adwatch.stream.matching import index
+from adwatch.stream.matching.index_file import discard_index
+from adwatch.stream.monitor import Monitor
 from adwatch.stream.output import print_rows
 from adwatch.stream.runner import BATCH_ADS
 from adwatch.stream.store.store import Store
@@ -71,33 +74,44 @@ class Growth:
 def text_links(state: Path, ads: list[EnrichedAd], exact: bool) -> set[tuple[int, int]]:
     """Each new ad with the cluster that its text joins it to, as that cluster stood before."""
     copy = shutil.copytree(state, state.with_name("copy"))
-    if exact:
-        with Store(copy) as store:
-            clear_shelf(store)
     limit = patch.object(index, "EXACT_TEXTS", sys.maxsize if exact else index.EXACT_TEXTS)
-    with limit, Store(copy) as store, Linker(store) as linker:
-        before = dict(store.db.execute("SELECT number, cluster FROM ads"))
+    with limit, Store(copy) as store:
+        if exact:
+            discard_index(store)
+        before, linker = dict(store.db.execute("SELECT number, cluster FROM ads")), Linker(store)
         for start in range(0, len(ads), BATCH_ADS):
             linker.link(ads[start : start + BATCH_ADS])
-        links = store.stored_links("NOT exact AND ad > ?", max(before))
-        assert not exact or store.setting("centres") is None
         now = dict(store.db.execute("SELECT number, cluster FROM ads"))
+        links = [link for link in store.links.made_by(now.keys() - before.keys()) if link.strength >= JOINING]
     shutil.rmtree(copy)
     return {(link.ad, before.get(link.other, now[link.other])) for link in links}
 
 
+def reach_back(state: Path) -> dict[str, Any]:
+    """Whether the store's very first text is still found, by a rewording of it that has no contact."""
+    with Monitor(state, key=Key(KEY)) as monitor:
+        [(first, text)] = monitor.store.ads.with_texts(most=1)
+        words = text.text.replace("[PHONE]", "").replace("[EMAIL]", "").split(" ")
+        reworded = " ".join(word for place, word in enumerate(words) if place % 12 != 11)
+        monitor.process([{"id": "reworded", "title": text.title, "text": f"Back again. {reworded}"}])
+        links = monitor.store.links.made_by([monitor.store.setting("ads")])
+        return {"link_to_first_ad": next((link.strength for link in links if link.other == first.number), None)}
+
+
 def joining_cost(state: Path) -> Iterator[dict[str, Any]]:
     """What a repost costs the linker in the largest cluster, and in one of about fifty."""
-    with Store(state) as store, Linker(store) as linker:
+    with Store(state) as store:
+        linker = Linker(store)
         for order in ("ad_count DESC", "abs(ad_count - 50)"):
-            query = f"SELECT number, ad_count FROM clusters ORDER BY {order} LIMIT 1"
+            query = f"SELECT number, ad_count FROM clusters WHERE level = 'lead' ORDER BY {order} LIMIT 1"
             number, size = store.db.execute(query).fetchone()
-            [original] = store.originals([store.db.value("SELECT max(text) FROM ads WHERE cluster = ?", number)])
-            start = time.process_time()
+            [(latest, text)] = store.ads.with_texts(after=store.ads.numbers_in(number, 1)[0] - 1, most=1)
+            seconds = []
             for batch in range(JOINING_ADS // 100):
-                ids = [f"{number}-{batch}-{row}" for row in range(100)]
-                linker.link([replace(original, id=id, version=id) for id in ids])
-            yield {"cluster": size, "microseconds_an_ad": round(1e6 * (time.process_time() - start) / JOINING_ADS)}
+                ids, start = [f"{number}-{batch}-{row}" for row in range(100)], time.process_time()
+                linker.link([replace(latest.enriched(text), id=id, version=id) for id in ids])
+                seconds.append(time.process_time() - start)
+            yield {"cluster": size, "microseconds_an_ad": round(1e4 * median(seconds))}
 
 
 def main(folder: Path, ads: int = 1_000_000, reposts: float = 0.6) -> None:
@@ -110,6 +124,7 @@ def main(folder: Path, ads: int = 1_000_000, reposts: float = 0.6) -> None:
     enriched = Enricher(Key(KEY)).enrich(more)
     found, exact = (text_links(growth.state, enriched, exact) for exact in (False, True))
     print_rows([{"links_by_exact_search": len(exact), "share_found": round(len(found & exact) / len(exact), 4)}])
+    print_rows([reach_back(growth.state)])
     print_rows(joining_cost(growth.state))
 
 

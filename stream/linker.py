@@ -15,6 +15,7 @@ from adwatch.models.style.encoder import load_encoder
 from adwatch.schemas.alert import Alert
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.stream.clusters.reconcile import Reconciler
+from adwatch.stream.clusters.summary import first_name_in
 from adwatch.stream.intake import Arrival, take_in
 from adwatch.stream.matching.boilerplate import distinctive_texts
 from adwatch.stream.matching.hubs import find_hubs
@@ -104,5 +105,8 @@ class Linker:
 
 def judge_again(texts: TextLinker, clusters: Reconciler, numbers: Collection[int], disturbed: set[int]) -> None:
     """Replaces the links of these texts, and reconciles what that touches together with the clusters `disturbed`."""
-    gained, lost = texts.judge_again(numbers)
+    gained, weakened, lost = texts.judge_again(numbers)
+    ads = {ad.number: ad for ad in clusters.store.ads.by_number(end for link in weakened for end in link[:2])}
+    # A cluster goes by the strength of a link only where that ties two names.
+    lost += [link for link in weakened if first_name_in(ads[link.ad]) != first_name_in(ads[link.other])]
     clusters.reconcile(disturbed | clusters.store.ads.clusters_of(link.ad for link in lost), gained)

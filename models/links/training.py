@@ -1,18 +1,20 @@
 """Fits the link model's network to pairs whose vendors are known."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.linalg import block_diag
 from sklearn.linear_model import LogisticRegression
 
 from adwatch.models.links.judge import Layer, Weights
 
 # Several small networks, averaged, err less on unfamiliar writing than one larger one.
 NETWORKS = 4
-HIDDEN = 32
+HIDDEN = (40, 16)
 STEPS = 12_000
 BATCH_PAIRS = 512
 LEARNING_RATE = 0.01
@@ -45,28 +47,32 @@ def fit_layers(examples: Examples) -> list[Layer]:
     mean, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.05)
 
     torch.manual_seed(0)
-    hidden = torch.nn.Linear(evidence.shape[1], NETWORKS * HIDDEN)
-    outer = torch.nn.Parameter(0.1 * torch.randn(NETWORKS, HIDDEN))
-    bias = torch.nn.Parameter(torch.zeros(NETWORKS))
-    optimiser = torch.optim.AdamW([*hidden.parameters(), outer, bias], weight_decay=WEIGHT_DECAY, fused=True)
+    sizes = (evidence.shape[1], *HIDDEN, 1)
+    weights_of = [torch.nn.Parameter(torch.randn(NETWORKS, size, after) / size**0.5) for size, after in pairwise(sizes)]
+    biases = [torch.nn.Parameter(torch.zeros(NETWORKS, 1, size)) for size in sizes[1:]]
+    optimiser = torch.optim.AdamW([*weights_of, *biases], weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=STEPS, pct_start=0.1)
     for rows in draws:
-        batch = (torch.from_numpy(evidence[rows]).float() - torch.from_numpy(mean)) / torch.from_numpy(spread)
-        units = hidden(batch + NOISE * torch.randn_like(batch)).relu().view(-1, NETWORKS, HIDDEN)
-        log_odds = (units * outer).sum(dim=2) + bias
-        targets = torch.from_numpy(same_vendor[rows, None]).float().expand_as(log_odds)
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(log_odds, targets)
+        values = (torch.from_numpy(evidence[rows]).float() - torch.from_numpy(mean)) / torch.from_numpy(spread)
+        values = (values + NOISE * torch.randn_like(values)) @ torch.cat(list(weights_of[0]), dim=1)
+        values = values.view(len(rows), NETWORKS, -1).transpose(0, 1) + biases[0]
+        for layer, bias in zip(weights_of[1:], biases[1:], strict=True):
+            values = torch.baddbmm(bias, values.relu(), layer)
+        targets = torch.from_numpy(same_vendor[rows, None]).float().expand_as(values)
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(values, targets)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
-    inner, inner_bias, outer_weights, outer_bias = (
-        tensor.detach().double().numpy() for tensor in (hidden.weight, hidden.bias, outer, bias)
-    )
-    scaled = (inner / spread).T
+
+    # The networks side by side, as one that takes the evidence unscaled and gives their mean.
+    first, *middle, last = (layer.detach().double().numpy() for layer in weights_of)
+    first_bias, *middle_biases, last_bias = (bias.detach().double().numpy().ravel() for bias in biases)
+    scaled = np.hstack(list(first)) / spread[:, None]
     return [
-        (scaled, inner_bias - mean @ scaled),
-        (outer_weights.reshape(-1, 1) / NETWORKS, outer_bias.mean(keepdims=True)),
+        (scaled, first_bias - mean @ scaled),
+        *zip((block_diag(*layer) for layer in middle), middle_biases, strict=True),
+        (np.vstack(list(last)) / NETWORKS, last_bias.mean(keepdims=True)),
     ]
 
 

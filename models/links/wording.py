@@ -1,5 +1,6 @@
 """What two texts share in words, each n-gram weighed by who else uses it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,9 @@ Evidence = dict[str, Floats]
 FEW_POSTERS = (1, 4)
 # The opening of a text, and its close, where footers stand.
 END_SHARE = 0.3
+# Sums that are told as their logarithm, and those that are told as a mean by weight.
+_AMOUNTS = ("weight", "novel", "seldom used", "seldom owned", "gathered", "before tail", "opening", "close")
+_MEANS = ("repeated", "mean uses", "mean owners", "mean lasting")
 _COLON = read_grams([MaskedText(":")])[WORD][0]
 
 
@@ -68,58 +72,82 @@ class Wording:
         return evidence
 
     def _family(self, family: int) -> Evidence:
-        new, old, rows, old_traits, counted = self._texts
-        rarity, old_words = self._rarity, self._old_words
+        new, old, rows, old_traits, _ = self._texts
+        rarity, new_words, old_words = self._rarity, self._new_words, self._old_words
         at = np.flatnonzero(self._shared[family])
-        pairs, hashes = old.owners.take(at), old[family].take(at)
-        counts, prior = rarity.counts(hashes)
-        posters = counts[:, WRITERS] + prior
-        weights = rarity.weights(posters)
+        bounds = at.searchsorted(old.offsets)
+        shared = np.diff(bounds)
+        sums = _sums(self._terms(family, at, shared), bounds)
+        whole = _sums({"all": rarity.weights(rarity.posters(new[family]))}, new.offsets)["all"].take(rows) + 0.5
+        weight = sums["weight"]
+        evidence = {name: np.log1p(sums[name]) for name in _AMOUNTS if name in sums}
+        evidence |= {name: sums[name] / (weight + 0.2) for name in _MEANS}
+        evidence |= {name: np.sqrt(sums[name] / (weight + 0.2)) for name in ("of source", "of store")}
+        evidence["overlap"] = np.sqrt(weight / whole * np.sqrt(new_words / old_words))
+        evidence["share"] = shared / np.maximum(new_words, old_words)
+        evidence["mean weight"] = np.sqrt(weight / (shared + 1))
+        evidence["title"] = np.sqrt(sums["title"] / (old_traits["title_words"] + 1.0))
+        if family != PASSAGE:
+            evidence["rest"] = np.sqrt(sums["rest"] / (old_words - self._copied_words + 3))
+        evidence = {f"{name} {family}": values for name, values in evidence.items()}
+        evidence |= {f"rare {family} {few}": np.log1p(sums[f"rare {few}"]) for few in FEW_POSTERS}
+        if family == PAIR:
+            evidence["labels"] = np.log1p(sums["labels"])
+        if family == PASSAGE:
+            evidence["passage uses"] = sums["passage uses"] / (shared + 0.5)
+            evidence["same form"] = sums["same form"] / (shared + 1)
+        return evidence
 
-        def total(values: NDArray | None) -> Floats:
-            return np.bincount(pairs, values, len(old)).astype(float, copy=False)
+    def _terms(self, family: int, at: Positions, shared: Positions) -> dict[str, NDArray]:
+        """What each shared n-gram adds to each sum. `at` has their places in the earlier texts, so many for each."""
+        _, old, rows, old_traits, counted = self._texts
+        rarity, hashes = self._rarity, old[family].take(at)
 
-        whole = np.bincount(new.owners, rarity.weights(rarity.posters(new[family])), len(new)).take(rows) + 0.5
-        weight, shared = total(weights), total(None)
-        in_title = total(weights * (at < (old.offsets[:-1] + old_traits["title_words"]).take(pairs)))
+        def each(values: NDArray) -> Floats:
+            return values.astype(np.float32).repeat(shared)
+
+        table, prior = rarity.counts(hashes)
+        posters = table[:, WRITERS] + prior
+        weights, counts = rarity.weights(posters), np.ascontiguousarray(table.T, np.float32)
+        place = (at - old.offsets[:-1].repeat(shared)).astype(np.float32)
         # Other texts and other owners that have the n-gram, and how many of those texts are candidates too.
-        own = counted.take(pairs).astype(np.int32)
-        uses = np.maximum(counts[:, USES] - own, 0).astype(np.float32)
-        owners = np.maximum(counts[:, OWNERS] - 1, 0).astype(np.float32)
-        near = GramSets.repeats(rows.take(pairs), hashes).astype(np.float32)
-        log_uses, gathered = np.log1p(uses), np.minimum(near / (uses + 1), 1)
-        of_source = total(weights * np.minimum(owners / (self._source_owners.take(pairs) + 2), 1))
-        evidence = {
-            "weight": np.log1p(weight),
-            "overlap": np.sqrt(weight / whole * np.sqrt(self._new_words / old_words)),
-            "share": shared / np.maximum(self._new_words, old_words),
-            "mean weight": np.sqrt(weight / (shared + 1)),
-            "title": np.sqrt(in_title / (old_traits["title_words"] + 1.0)),
-            "novel": np.log1p(total(weights * (prior == 0))),
-            "seldom used": np.log1p(total(weights / (1 + uses / 6) ** 2)),
-            "seldom owned": np.log1p(total(weights / (1 + (owners / 6) ** 2))),
-            "gathered": np.log1p(total(weights * gathered**2)),
-            "repeated": total(weights * np.log(near)) / (weight + 0.2),
-            "mean uses": total(weights * log_uses) / (weight + 0.2),
-            "mean owners": total(weights * np.log1p(owners)) / (weight + 0.2),
-            "mean lasting": total(weights * np.log1p(counts[:, LASTING].astype(np.float32))) / (weight + 0.2),
-            "of source": np.sqrt(of_source / (weight + 0.2)),
-            "of store": np.sqrt(total(weights * np.minimum(uses / (rarity.texts + 8), 1)) / (weight + 0.2)),
+        uses, owners = np.maximum(counts[USES] - each(counted), 0), np.maximum(counts[OWNERS] - 1, 0)
+        near = GramSets.repeats(rows.repeat(shared), hashes).astype(np.float32)
+        terms = {
+            "weight": weights,
+            "title": weights * (place < each(old_traits["title_words"])),
+            "novel": weights * (prior == 0),
+            "seldom used": weights / np.square(1 + uses / 6),
+            "seldom owned": weights / (1 + np.square(owners / 6)),
+            "gathered": weights * np.square(np.minimum(near / (uses + 1), 1)),
+            "repeated": weights * np.log(near),
+            "mean uses": weights * np.log(1 + uses),
+            "mean owners": weights * np.log(1 + owners),
+            "mean lasting": weights * np.log(1 + counts[LASTING]),
+            "of source": weights * np.minimum(owners / each(self._source_owners + 2), 1),
+            "of store": weights * np.minimum(uses / (rarity.texts + 8), 1),
+            **{f"rare {few}": posters <= few for few in FEW_POSTERS},
         }
         if family != PASSAGE:
-            rest = total(weights * ~self._copied.take(at))
-            evidence["rest"] = np.sqrt(rest / (old_words - self._copied_words + 3))
+            terms["rest"] = weights * ~self._copied.take(at)
         if family != WORD:
-            place = (at - old.offsets.take(pairs)) / old_words.take(pairs)
-            evidence["before tail"] = np.log1p(total(weights * (at < self._tails.take(pairs))))
-            evidence["opening"] = np.log1p(total(weights * (place < END_SHARE)))
-            evidence["close"] = np.log1p(total(weights * (place > 1 - END_SHARE)))
-        evidence = {f"{name} {family}": values for name, values in evidence.items()}
-        evidence |= {f"rare {family} {few}": np.log1p(total(posters <= few)) for few in FEW_POSTERS}
+            terms["before tail"] = weights * (place < each(self._tails - old.offsets[:-1]))
+            terms["opening"] = weights * (place < each(self._old_words * END_SHARE))
+            terms["close"] = weights * (place > each(self._old_words * (1 - END_SHARE)))
         if family == PAIR:
             # A site's form shows in its labels, before any count does.
-            evidence["labels"] = np.log1p(total(old[WORD].take(at + 1, mode="clip") == _COLON))
+            follows = place + 1 < each(old.lengths)
+            terms["labels"] = follows & (old[WORD].take(at + 1, mode="clip") == _COLON)
         if family == PASSAGE:
-            evidence["passage uses"] = total(np.log1p(counts[:, USES].astype(np.float32))) / (shared + 0.5)
-            evidence["same form"] = total(self._shared[PAIR].take(at)) / (shared + 1)
-        return evidence
+            terms |= {"passage uses": np.log(1 + counts[USES]), "same form": self._shared[PAIR].take(at)}
+        return terms
+
+
+def _sums(terms: Mapping[str, NDArray], bounds: Positions) -> Evidence:
+    """Each term's sum over each stretch from one bound to the next."""
+    filled = np.flatnonzero(np.diff(bounds))
+    sums = np.zeros((len(terms), len(bounds) - 1))
+    if len(filled):
+        starts = bounds.take(filled)
+        sums[:, filled] = [np.add.reduceat(values, starts, dtype=np.float32) for values in terms.values()]
+    return dict(zip(terms, sums, strict=True))

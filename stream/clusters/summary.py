@@ -237,7 +237,7 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
             for copy in (ad, other):
                 if copy.time and copy.where:
                     self._add_copies(copy.time // COPY_SECONDS, {copy.where})
-        names = [min(chances_in(end), default=NOBODY) for end in (ad, other)]
+        names = [first_name_in(ad), first_name_in(other)]
         return names[0] != names[1] and self._tie(names, Tie(link.strength, link.ad, link.other))
 
     def _add_copies(self, half_day: int, places: set[str]) -> None:
@@ -290,6 +290,11 @@ def chances_in(ad: StoredAd) -> dict[str, float]:
 def _pictures_in(ad: StoredAd, by_address: bool = False) -> list[str]:
     """Addresses say less: a site gives a picture a new one each time that it is uploaded."""
     return sorted(one.token for one in ad.findings.identifiers if one.type == "image" and one.by_address == by_address)
+
+
+def first_name_in(ad: StoredAd) -> str:
+    """The name that stands for an ad in ties."""
+    return min(chances_in(ad), default=NOBODY)
 
 
 def minor_in(ad: StoredAd) -> str:

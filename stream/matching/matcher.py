@@ -17,6 +17,8 @@ from adwatch.stream.matching.window import POSTER_TEXTS, Window
 # FAISS proposes this many neighbours, and the closest few by exact cosine are weighed in full.
 NEIGHBOURS = 24
 CANDIDATES = 6
+# A third of the nearest texts are further than this, and one joining link in two hundred.
+LEAST_COSINE = 0.2
 # A candidate is also compared with this many of the text's nearest neighbours.
 KIN = 3
 # A text inherits the n-grams that it shares with a nearest neighbour this close: they were not brought anew.
@@ -85,7 +87,7 @@ class Matcher:
         lasts: Positions,
     ) -> Matches:
         memory, window = self.memory, self.window
-        earlier = (neighbours > 0) & (neighbours < numbers[:, None])
+        earlier = (cosines >= LEAST_COSINE) & (neighbours < numbers[:, None])
         rows, columns = np.nonzero(earlier & (earlier.cumsum(axis=1) <= CANDIDATES))
         proposed = [*zip(rows.tolist(), neighbours[rows, columns].tolist(), strict=True), *asked]
         proposed += window.pointed_to(numbers, grams, memory.traits(numbers))

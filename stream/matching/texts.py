@@ -29,13 +29,17 @@ MOST_STRENGTH = 0.98
 LEAST_STRENGTH = 0.2
 # A new score that is this near the old one, and means the same, is not worth rebuilding a cluster for.
 SAME_STRENGTH = 0.03
+# Losing a link means rebuilding its cluster, so the links of a larger one are not reviewed.
+MAX_REJUDGED_ADS = 1000
 MATCHED_AT_ONCE = 256
 
 
 class Rejudged(NamedTuple):
-    """Links that are new or stronger, and joining links that are weaker or gone."""
+    """`gained` has the links that are new or have changed. The others have, as they were, the joining links that are
+    now weaker, and those that join no longer."""
 
     gained: list[StoredLink]
+    weakened: list[StoredLink]
     lost: list[StoredLink]
 
 
@@ -101,28 +105,30 @@ class TextLinker:
 
     def in_question(self, texts: Collection[int]) -> set[int]:
         """Those of the texts that have a link on which something may turn: one between two posters."""
-        pairs = np.array(list(self.store.links.by_text(texts)), np.intp).reshape(-1, 2)
+        pairs = np.array(self.store.links.pairs_from(texts, MAX_REJUDGED_ADS), np.intp).reshape(-1, 2)
         return set(pairs[~self._matcher.one_poster(pairs[:, 0], pairs[:, 1]), 0].tolist())
 
     def judge_again(self, texts: Iterable[int]) -> Rejudged:
         """Matches stored texts with all that is now known, and replaces their links to earlier ones."""
         self._prepare()
-        links, rejudged = self.store.links, Rejudged([], [])
+        links, rejudged = self.store.links, Rejudged([], [], [])
         numbers = np.array(sorted(self.store.ads.originals(texts)), np.intp)
         for start in range(0, len(numbers), MATCHED_AT_ONCE):
             part = numbers[start : start + MATCHED_AT_ONCE]
             before = links.by_text(part.tolist())
-            after = self._score(self._matcher.match_again(part, before, self._last))
+            matches = self._matcher.match_again(part, before, self._last)
+            after = self._score(matches)
+            # A contact joins these, whatever their texts say.
+            settled = zip(*(side[matches.one_poster].tolist() for side in matches[:2]), strict=True)
             self.store.texts.put_traits(part, self.memory.traits(part))
-            changes = [(before.get(pair), after.get(pair)) for pair in sorted(before.keys() | after.keys())]
+            changes = [(before.get(pair), after.get(pair)) for pair in sorted({*before, *after}.difference(settled))]
             changes = [(old, new) for old, new in changes if not (old and new and _means_the_same(old, new))]
             links.delete(old for old, _ in changes if old)
             links.put(new for _, new in changes if new)
+            rejudged.gained.extend(new for _, new in changes if new)
             for old, new in changes:
-                if old and old.strength >= JOINING and not (new and new.kind == old.kind and new > old):
-                    rejudged.lost.append(old)
-                if new:
-                    rejudged.gained.append(new)
+                if old and old.strength >= JOINING and not (new and new.strength > old.strength):
+                    (rejudged.weakened if new and new.strength >= JOINING else rejudged.lost).append(old)
             self.memory.trim()
         return rejudged
 

@@ -35,7 +35,7 @@ FRESH_RATE, LATER_RATE = 0.03, 0.01
 DROPOUT = 0.5
 SOURCE_POWER = 0.7
 # One step for this many ads that have a fellow, within these bounds: more would only learn a small corpus by heart.
-ADS_PER_STEP, STEPS = 10, (10, 300)
+ADS_PER_STEP, STEPS = 10, (10, 600)
 # The spread of a summary row's values at first, and about what training from there makes it.
 NEW_ROW, TRAINED_ROW = 0.05, 0.2
 CENTRED_TEXTS = 1000

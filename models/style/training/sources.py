@@ -11,7 +11,7 @@ from adwatch.models.words import Positions, Words
 BATCH_VENDORS, BATCH_ADS_EACH, BATCH_STRANGERS = 64, 4, 200
 # A lone source is cut into this many by vendor.
 PARTS = 4
-MAX_SOURCES = 16
+MAX_SOURCES = 96
 
 
 @dataclass

@@ -1,14 +1,19 @@
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
 
 from adwatch.stream import runner
 from adwatch.stream.commands.pipeline import DEMO_FEED
+from adwatch.stream.desk.decisions import Analyst
+from adwatch.stream.monitor import Monitor
+from benchmarks.deployment import wait_for
 from benchmarks.feeds import write_feed
 
 DEMO = DEMO_FEED.read_text().splitlines(keepends=True)
@@ -74,6 +79,14 @@ def test_a_large_file_is_spread_over_processes_with_the_same_result(adwatch, tmp
     assert adwatch("enrich", feed).stdout == adwatch("enrich", "-", stdin=feed.read_text()).stdout != ""
 
 
+def read_terminal(descriptor):
+    shown = b""
+    with pytest.raises(OSError), os.fdopen(descriptor, "rb", buffering=0) as terminal:
+        while True:
+            shown += terminal.read(4096)
+    return shown.decode()
+
+
 def test_on_a_terminal_the_demo_reads_as_briefs(tmp_path):
     ours, theirs = pty.openpty()
     variables = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "COLUMNS": "120"}
@@ -82,10 +95,7 @@ def test_on_a_terminal_the_demo_reads_as_briefs(tmp_path):
         command, stdin=subprocess.DEVNULL, stdout=theirs, stderr=subprocess.PIPE, env=variables
     ) as demo:
         os.close(theirs)
-        shown = b""
-        with pytest.raises(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
-            while True:
-                shown += terminal.read(4096)
+        shown = read_terminal(ours)
         assert f"adwatch review --state {tmp_path}" in demo.stderr.read().decode()
     for words in (
         "LEAD",
@@ -96,7 +106,7 @@ def test_on_a_terminal_the_demo_reads_as_briefs(tmp_path):
         "copied text",
         "not a finding",
     ):
-        assert words in shown.decode()
+        assert words in shown
 
 
 def test_the_city_that_a_poster_visits_is_no_second_person(adwatch):
@@ -123,3 +133,36 @@ def test_short_ads_by_strangers_in_a_new_store_raise_nothing(adwatch):
         "Hi, it's Zoe, 40. Weekend travel. Text 404-555-0143",
     ]
     assert adwatch("scan", "-", stdin="".join(json.dumps({"text": text}) + "\n" for text in texts)).stdout == ""
+
+
+def test_only_the_alerts_that_a_reader_took_count_as_sent(adwatch, tmp_path):
+    scan = f"{sys.executable} -m adwatch scan {DEMO_FEED} --state {tmp_path}"
+    first = subprocess.run(f"{scan} | head -1", shell=True, capture_output=True, text=True).stdout
+    rest, whole = (rows(adwatch("scan", DEMO_FEED, *state)) for state in (("--state", tmp_path), ()))
+    assert [alert["alert_id"] for alert in (json.loads(first), *rest)] == [alert["alert_id"] for alert in whole]
+
+
+def test_an_open_pipe_alerts_at_once_and_keeps_its_ads_after_an_interrupt(adwatch, tmp_path):
+    command = [sys.executable, "-m", "adwatch", "scan", "-", "--state", tmp_path]
+    heeds_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, preexec_fn=heeds_interrupts) as scan:
+        scan.stdin.write(DEMO_FEED.read_bytes())
+        scan.stdin.flush()
+        assert json.loads(scan.stdout.readline())["level"] == "notice"
+        scan.send_signal(signal.SIGINT)
+        scan.stdout.read()
+    assert rows(adwatch("lookup", "demo-28", "--state", tmp_path))
+
+
+def test_a_scan_on_a_terminal_shows_what_an_analyst_raised_meanwhile(tmp_path):
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "adwatch", "scan", "-", "--state", tmp_path]
+    with Monitor(tmp_path) as monitor, subprocess.Popen(command, stdin=subprocess.PIPE, stdout=theirs) as scan:
+        os.close(theirs)
+        scan.stdin.write((DEMO[1] + DEMO[6]).encode())
+        scan.stdin.flush()
+        wait_for(lambda: monitor.store.ads.count() == 2, "the ads")
+        Analyst("ana", monitor.store, monitor.audit).merge(1, 2)
+        scan.stdin.close()
+        assert "Imogen" in read_terminal(ours)
+        assert (scan.wait(), monitor.store.outbox.unsent()) == (0, [])

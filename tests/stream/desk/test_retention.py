@@ -1,3 +1,8 @@
+from pathlib import Path
+
+import pytest
+
+import adwatch
 from adwatch.stream.desk import retention
 from tests.stream.desk.bench import ONE, TWO, ad, files_holding, trio
 
@@ -31,3 +36,17 @@ def test_a_dismissed_cluster_does_not_return_when_expiry_splits_it(bench):
     bench.age(31, "x")
     bench.expire(30)
     assert (bench.queue(), bench.queue(status="spam")) == ([], ["a1", "b1"])
+
+
+@pytest.mark.parametrize("fifth", ["oldest", "every fifth"])
+def test_after_a_fifth_has_expired_the_leads_are_those_of_a_fresh_scan_of_the_rest(fifth):
+    ads = list(adwatch.read(Path(__file__).parents[3] / "models" / "corpus" / "tune-6.jsonl"))
+    gone = ads[: len(ads) // 5] if fifth == "oldest" else ads[::5]
+    with adwatch.Monitor() as expired, adwatch.Monitor() as fresh:
+        expired.process(ads)
+        for one in gone:
+            expired.store.db.execute("UPDATE ads SET arrived_at = 0 WHERE id = ?", (f"{one.source}:{one.id}",))
+        assert expired.expire(30, rewrite=False) == len(gone)
+        fresh.process(one for one in ads if one not in gone)
+        counts = [sum(cluster.level == "lead" for cluster in monitor.clusters()) for monitor in (expired, fresh)]
+    assert min(counts) > 4 and abs(counts[0] - counts[1]) <= 1
