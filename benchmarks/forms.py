@@ -2,8 +2,8 @@
 
     python -m benchmarks.forms FEED.jsonl... [--strangers N]
 
-The feeds give the words that each poster adds, and the groups: the first ten that have a contact or a template in
-common. The form is in no training data.
+The feeds give the words that each poster adds, and the first gives the groups: ten that have a contact or a template
+in common. The form is in no training data.
 """
 
 import json
@@ -59,7 +59,7 @@ def make_strangers(ads: list[dict[str, Any]], many: int, rng: random.Random) -> 
 def main(files: list[Path], strangers: int = 1500, seed: int = 0) -> None:
     rng, ads = random.Random(seed), [json.loads(line) for file in files for line in file.open()]
     groups = defaultdict(list)
-    for ad in ads:
+    for ad in map(json.loads, files[0].open()):
         if ad["kind"] in ("group-phone", "group-chain", "group-template") and not ad["trap"]:
             groups[ad["vendor"]].append(ad | {"text": in_form(f"{ad['title']}. {ad['text']}", str(ad["names"]))})
     planted = dict(list(groups.items())[:GROUPS])

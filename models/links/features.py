@@ -14,7 +14,7 @@ from adwatch.models.links.wording import Evidence, Floats, Texts, Wording
 # The shipped model learned in stores of up to about this many texts, and is told of no larger one.
 LEARNED_TEXTS = 6400
 # Likewise for the time between two ads. Some feeds give a far date for none.
-LEARNED_DAYS = 500
+LEARNED_DAYS = 60
 DAY_SECONDS = 24 * 3600
 KILOMETRES_PER_DEGREE = 111
 

@@ -15,14 +15,16 @@ from adwatch.models.links.judge import Layer, Weights
 # Several small networks, averaged, err less on unfamiliar writing than one larger one.
 NETWORKS = 4
 HIDDEN = (40, 16)
-STEPS = 12_000
+STEPS = 24_000
 BATCH_PAIRS = 512
 LEARNING_RATE = 0.01
-WEIGHT_DECAY = 0.1
-NOISE = 0.07
+WEIGHT_DECAY = 0.05
+NOISE = 0.04
 # A text needs one true link, so its many true candidates together count little more than a lone one does. A false link
 # does its harm however many true ones stand beside it.
-SHARING = 0.9
+SHARING = 0.8
+# A false link between ads that name people points at somebody, so it costs this many others.
+NAMED_COST = 2
 
 
 class Examples(NamedTuple):
@@ -40,8 +42,9 @@ class Examples(NamedTuple):
 
 def fit_layers(examples: Examples) -> list[Layer]:
     """The output is a log-odds."""
-    _, evidence, same_vendor, true_candidates = examples
-    weights = np.where(same_vendor, np.maximum(true_candidates, 1) ** -SHARING, 1)
+    features, evidence, same_vendor, true_candidates = examples
+    named = evidence[:, features.index("named")] > 0
+    weights = np.where(same_vendor, np.maximum(true_candidates, 1) ** -SHARING, np.where(named, NAMED_COST, 1))
     draws = np.random.default_rng(0).choice(len(weights), (STEPS, BATCH_PAIRS), p=weights / weights.sum())
     sample = evidence[draws[:200].ravel()].astype(np.float32)
     mean, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.05)

@@ -15,6 +15,7 @@ Labelled = Sequence[tuple[EnrichedAd, Hashable]]
 FEED_ADS = 600
 AMONG_ADS = 1000
 SMALL_STORES = (4, 8, 8, 16, 32, 60, 150)
+FEWEST_FOR_DRAFTS = 100
 # A pasted notice misleads where it is much of the ad.
 NOTICES = 2
 SHORT_CHARACTERS = 200
@@ -35,6 +36,13 @@ def streams(files: Sequence[Labelled], rng: random.Random) -> Iterator[Labelled]
         yield _varied(_with_a_template(_shuffled(feed, rng), rng, rng.choice([8, 20, 60])), rng)
         yield _varied(_on_a_site(_shuffled(feed, rng), rng), rng)
         yield _on_a_site(_some_vendors(feed, rng.choice(SMALL_STORES), rng), rng)
+        for size in (1, 2, 15, 40):
+            yield _with_a_template(_some_vendors(feed, size, rng), rng, rng.randint(2, 4))
+    for file in [*large, *large, *feeds[::3]]:
+        others = _some_vendors(rng.choice(feeds or large), rng.choice([0, 150]), rng)
+        lenders = {vendor for _, vendor in file}
+        patchwork = _shuffled([*_patchwork(file, rng), *(labelled for labelled in others if labelled[1] not in lenders)], rng)
+        yield _varied(_on_a_site(patchwork, rng) if rng.random() < 0.3 else patchwork, rng)
     rng.shuffle(feeds)
     for start in range(0, len(feeds), 4):
         several = [labelled for feed in feeds[start : start + 4] for labelled in feed]
@@ -106,7 +114,9 @@ def _on_a_site(stream: Labelled, rng: random.Random) -> Labelled:
     else:
         slots = [[f"{phrase(8, 20)}."] for _ in range(rng.randint(1, 3))]
     own_place = 0 if kind == "footer" else rng.randint(0, len(slots))
-    share, own_words = rng.choice([0.15, 0.4, 1, 1]), rng.choice([6, 12, 1000, 1000, 1000])
+    # Among a few ads, a draft with hardly a word of the poster's own can't be told from a vendor's template.
+    shortened = [6, 12] if kind == "form" or len(stream) > FEWEST_FOR_DRAFTS else []
+    share, own_words = rng.choice([0.15, 0.4, 1, 1]), rng.choice([*shortened, 1000, 1000, 1000])
     members = {vendor for vendor in dict.fromkeys(vendor for _, vendor in stream) if rng.random() < share}
 
     def posted(ad: EnrichedAd, vendor: Hashable) -> EnrichedAd:
@@ -119,6 +129,26 @@ def _on_a_site(stream: Labelled, rng: random.Random) -> Labelled:
     return [(posted(ad, vendor) if vendor in members else ad, vendor) for ad, vendor in stream]
 
 
+def _patchwork(file: Labelled, rng: random.Random) -> Labelled:
+    """Strangers who each piece an ad together from scraps of a file's, so that some two share a rare phrase by chance."""
+    texts = [words for ad, _ in _some_vendors(file, 400, rng) if len(words := ad.text.split()) > 3] or [["word"]]
+    longest, reachable, is_named = rng.choice([3, 3, 5, 8]), rng.choice([0, 0.7, 1]), rng.random() < 0.8
+    patchwork = []
+    for number in range(rng.choice([60, 200, 500])):
+        scraps = []
+        for words in rng.choices(texts, k=rng.randint(16, 50) // longest):
+            start = rng.randrange(len(words))
+            scraps.append(" ".join(words[start : start + rng.randint(2, longest)]))
+        ad = replace(
+            _rewritten(rng.choice(file)[0], " ".join(scraps)),
+            title=MaskedText(""),
+            advertised=[f"name{number}"] * is_named,
+            identifiers=[Identifier("phone", f"patchwork {number}")] * (rng.random() < reachable),
+        )
+        patchwork.append((ad, f"patchwork {number}"))
+    return patchwork
+
+
 def _with_a_template(stream: Labelled, rng: random.Random, copies: int) -> Labelled:
     """Gives a text to a new vendor, who posts it with other names, a few words changed, and new contacts or none."""
     ad, vendor = max(rng.sample(stream, min(len(stream), 4)), key=lambda labelled: len(labelled[0].text))
@@ -127,7 +157,7 @@ def _with_a_template(stream: Labelled, rng: random.Random, copies: int) -> Label
     words = " ".join([ad.text, *(other.text for other, _ in rng.choices(stream, k=rng.choice([0, 0, 1])))]).split(" ")[
         :90
     ]
-    places = rng.sample(range(len(words)), min(len(words) // 10, rng.randint(0, 3)))
+    places = rng.sample(range(len(words)), min(len(words) // 8, rng.randint(0, 5)))
     name_place, is_named = rng.randrange(min(len(words), 5)), rng.random() < 0.8
     for number in range(copies):
         other, name = rng.choice(stream)[0], "".join(rng.choices("bdklmnrstv", k=2)).join(rng.sample("aeio", 2))
