@@ -1,5 +1,6 @@
 """The `adwatch` command."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -44,6 +45,8 @@ def main() -> None:
         # FAISS and BLAS each spin a pool of threads, which costs more than it gains on batches of our size.
         for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
             os.environ.setdefault(variable, "1")
+    # A batch makes many small objects and few cycles, so the usual pace of collection costs a twentieth of a scan.
+    gc.set_threshold(50_000)
     try:
         app(prog_name="adwatch")
     except (AdwatchError, OSError) as error:

@@ -21,7 +21,7 @@ from adwatch.stream.matching.boilerplate import distinctive_texts
 from adwatch.stream.matching.hubs import find_hubs
 from adwatch.stream.matching.photos import PhotoLinker
 from adwatch.stream.matching.schedule import next_review
-from adwatch.stream.matching.shared import register
+from adwatch.stream.matching.shared import first_reposted, register
 from adwatch.stream.matching.sketching import adopt_models
 from adwatch.stream.matching.texts import TextLinker
 from adwatch.stream.store.models import judge_of
@@ -69,7 +69,7 @@ class Linker:
             sketches = sketch([new.ad for new in originals], self._encoder)
             for link in texts.add(np.array([new.stored.text for new in originals]), sketches):
                 by_text[link.ad].append(link)
-        reposted = [new.stored.text for new in run if not new.stored.original]
+        reposted = first_reposted(store, (new.stored for new in run))
         distinctive = distinctive_texts(store, reposted, texts.judge.language)
         identified = [self._photos.identify(new.ad, new.stored) if new.ad.photos else new.ad for new in run]
         watches = self._watcher.match(identified)
@@ -84,7 +84,7 @@ class Linker:
 
     def _review(self, texts: TextLinker, clusters: Reconciler) -> None:
         """Learns from the latest texts, sets hubs aside, and judges the links again that may have changed by that."""
-        self._set_hubs_aside(texts, clusters, texts.in_question(texts.learn()))
+        self._set_hubs_aside(texts, clusters, texts.learn())
 
     def _set_hubs_aside(
         self, texts: TextLinker, clusters: Reconciler, due: set[int], changed: Sequence[int] = ()

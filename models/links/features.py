@@ -127,7 +127,12 @@ def _poster(side: Side, other: Side, pairs: Pairs) -> Evidence:
 
 def share_any(ones: NDArray[np.uint32], others: NDArray[np.uint32]) -> Mask:
     """Whether two rows of hashes have one in common. 0 is none."""
-    return ((ones[..., :, None] == others[..., None, :]) & (ones[..., :, None] != 0)).any(axis=(-1, -2))
+    shared = np.zeros(np.broadcast_shapes(ones.shape[:-1], others.shape[:-1]), bool)
+    for one in np.moveaxis(ones, -1, 0):
+        if one.any():
+            for other in np.moveaxis(others, -1, 0):
+                shared |= (one == other) & (one != 0)
+    return shared
 
 
 def _days_apart(ones: Floats, others: Floats) -> Floats:

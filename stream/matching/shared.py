@@ -1,6 +1,6 @@
 """Links that need no model: two ads share a contact, an image, a text or a first version."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from adwatch.stream.store.records import DAY_SECONDS, Carrier, Joint, Shared, Sharing, StoredAd, StoredLink
@@ -32,6 +32,12 @@ class Joins(NamedTuple):
 
 def _text_of(ad: StoredAd) -> Shared:
     return Shared(f"text {ad.text}", "template")
+
+
+def first_reposted(store: Store, ads: Iterable[StoredAd]) -> list[int]:
+    """The texts of which these ads are the first reposts."""
+    texts = {_text_of(ad).token: ad.text for ad in ads if not ad.original}
+    return [texts[token] for token in texts.keys() - store.identifiers.sharing(texts).keys()] if texts else []
 
 
 def _origin_of(ad: StoredAd) -> Shared:

@@ -50,6 +50,6 @@ def sketch_again(store: Store, encoder: Encoder, relink: bool, advance: Callable
             store.links.put(links)
         due = texts.learn()
         if relink:
-            texts.judge_again(texts.in_question(due))
+            texts.judge_again(due)
         done += len(numbers)
         advance(len(numbers))

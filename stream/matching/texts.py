@@ -1,10 +1,11 @@
 """Links by text: keeps the matcher in step with the store, and has the link model score what it finds."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from adwatch.models.links.features import share_any
 from adwatch.models.links.grams import PASSAGE
 from adwatch.models.links.judge import DOUBTFUL, JOINING, Judge
 from adwatch.models.links.rarity import OWNERS, WRITERS
@@ -15,8 +16,8 @@ from adwatch.stream.matching.index import signs_of
 from adwatch.stream.matching.index_file import IndexFile
 from adwatch.stream.matching.matcher import Matcher, Matches
 from adwatch.stream.matching.memory import TextMemory
-from adwatch.stream.matching.schedule import due_texts
-from adwatch.stream.matching.window import Window
+from adwatch.stream.matching.schedule import LATER_TEXTS_OF_NOBODY, due_texts
+from adwatch.stream.matching.window import POSTER_TEXTS, Window
 from adwatch.stream.store.models import embedding_of
 from adwatch.stream.store.records import StoredLink
 from adwatch.stream.store.store import Store
@@ -95,18 +96,26 @@ class TextLinker:
         if self.index.compact():
             self._file.save(self.index, only_if_stale=True)
         self._prepare()
+        # Once a poster is known by as many texts as are read, one more tells little.
+        traits = self.memory.traits(numbers)
+        telling = (traits["earlier"] > 0) & (traits["earlier"] < POSTER_TEXTS)
         posters = {
             text
-            for number, contacts in zip(numbers.tolist(), self.memory.traits(numbers)["contacts"].tolist(), strict=True)
-            if contacts[0]
+            for number, contacts in zip(numbers[telling].tolist(), traits["contacts"][telling].tolist(), strict=True)
             for text in self.window.poster_texts(number, contacts, last)
         }
-        return {*due_texts(before, last), *posters, *self.store.links.texts_linking_to(posters)}
+        due = {*due_texts(before, last), *posters, *self.store.links.texts_linking_to(posters)}
+        return self._in_question(due, due_texts(before, last, LATER_TEXTS_OF_NOBODY))
 
-    def in_question(self, texts: Collection[int]) -> set[int]:
+    def _in_question(self, texts: Collection[int], even_of_nobody: Sequence[int]) -> set[int]:
         """Those of the texts that have a link on which something may turn: one between two posters."""
-        pairs = np.array(self.store.links.pairs_from(texts, MAX_REJUDGED_ADS), np.intp).reshape(-1, 2)
-        return set(pairs[~self._matcher.one_poster(pairs[:, 0], pairs[:, 1]), 0].tolist())
+        rows = np.array(self.store.links.pairs_from(texts, MAX_REJUDGED_ADS)).reshape(-1, 3)
+        later, earlier = rows[:, :2].astype(np.intp).T
+        traits = [self.memory.traits(side) for side in (later, earlier)]
+        somebody = np.logical_or(*(side["names"][:, 0] | side["age"] for side in traits))
+        one_person = share_any(*(side["names"] for side in traits)) & (rows[:, 2] >= MOST_STRENGTH)
+        matters = (somebody & ~one_person) | (np.isin(later, even_of_nobody) & (rows[:, 2] >= JOINING))
+        return set(later[matters & ~self._matcher.one_poster(later, earlier)].tolist())
 
     def judge_again(self, texts: Iterable[int]) -> Rejudged:
         """Matches stored texts with all that is now known, and replaces their links to earlier ones."""

@@ -36,17 +36,17 @@ class Links:
             CROSS JOIN ads earlier ON earlier.number = other WHERE token IS NULL"""
         return {(row[0], row[1]): StoredLink(*row[2:]) for row in self._db.rows(query, listed(texts))}
 
-    def pairs_from(self, texts: Iterable[int], most_ads: int) -> list[tuple[int, int]]:
-        """The two texts of each of the link model's links from these, but for those in clusters of more ads."""
+    def pairs_from(self, texts: Iterable[int], most_ads: int) -> list[tuple[int, int, float]]:
+        """The two texts and the strength of each of the model's links from these, but in clusters of more ads."""
         query = """
-            SELECT value, earlier.text, later.cluster FROM json_each(?)
+            SELECT value, earlier.text, strength, later.cluster FROM json_each(?)
             CROSS JOIN ads later ON later.number = (SELECT min(number) FROM ads WHERE text = value)
             CROSS JOIN links ON ad = later.number CROSS JOIN ads earlier ON earlier.number = other
             WHERE token IS NULL"""
         rows = self._db.rows(query, listed(texts))
         query = "SELECT value FROM json_each(?) WHERE (SELECT 1 FROM ads WHERE cluster = value LIMIT 1 OFFSET ?)"
-        large = set(self._db.values(query, listed({row[2] for row in rows}), most_ads))
-        return [row[:2] for row in rows if row[2] not in large]
+        large = set(self._db.values(query, listed({row[3] for row in rows}), most_ads))
+        return [row[:3] for row in rows if row[3] not in large]
 
     def texts_linking_to(self, texts: Iterable[int]) -> list[int]:
         query = """

@@ -41,7 +41,9 @@ def streams(files: Sequence[Labelled], rng: random.Random) -> Iterator[Labelled]
     for file in [*large, *large, *feeds[::3]]:
         others = _some_vendors(rng.choice(feeds or large), rng.choice([0, 150]), rng)
         lenders = {vendor for _, vendor in file}
-        patchwork = _shuffled([*_patchwork(file, rng), *(labelled for labelled in others if labelled[1] not in lenders)], rng)
+        patchwork = _shuffled(
+            [*_patchwork(file, rng), *(labelled for labelled in others if labelled[1] not in lenders)], rng
+        )
         yield _varied(_on_a_site(patchwork, rng) if rng.random() < 0.3 else patchwork, rng)
     rng.shuffle(feeds)
     for start in range(0, len(feeds), 4):
@@ -130,7 +132,7 @@ def _on_a_site(stream: Labelled, rng: random.Random) -> Labelled:
 
 
 def _patchwork(file: Labelled, rng: random.Random) -> Labelled:
-    """Strangers who each piece an ad together from scraps of a file's, so that some two share a rare phrase by chance."""
+    """Strangers who each piece an ad together from scraps of a file's, and share rare phrases by chance."""
     texts = [words for ad, _ in _some_vendors(file, 400, rng) if len(words := ad.text.split()) > 3] or [["word"]]
     longest, reachable, is_named = rng.choice([3, 3, 5, 8]), rng.choice([0, 0.7, 1]), rng.random() < 0.8
     patchwork = []
