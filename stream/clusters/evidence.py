@@ -1,6 +1,6 @@
 """Why a cluster's ads are together: the links that connect its people, and what each rests on."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from adwatch.models.links.evidence import explain
@@ -68,39 +68,39 @@ def connecting_links(cluster: Cluster, ads: dict[int, StoredAd], links: Sequence
     offered = {
         number: {person_of[name] for name in chances_in(ads[number]) if name in person_of} for number in sorted(ads)
     }
-    forest, tree = Forest[int](), []
-    reached = dict(offered)
-    core = offered
+    forest, tree, reached = Forest[int](), [], dict(offered)
     # Among equals, a contact says more to a reader than a text does.
     for link in sorted(links, key=lambda link: (-min(link.strength, 0.99), link.kind == "template", link[:3])):
         one, other = forest.root(link.ad), forest.root(link.other)
-        if one == other:
-            continue
-        forest.join(one, other)
-        tree.append(link)
-        root = min(one, other)
-        reached[root] = reached[one] | reached[other]
-        if len(reached[root]) == len(people) and ads[link.ad].text != ads[link.other].text:
-            core = {number: own for number, own in offered.items() if forest.root(number) == root}
-            break
-    ends = set({person: number for number, own in reversed(core.items()) for person in own}.values())
-    if len(ends) < 2 and tree:
-        ends |= {tree[-1].ad, tree[-1].other}
-    return sorted(_prune(tree, ends))
+        if one != other:
+            forest.join(one, other)
+            tree.append(link)
+            reached[root := min(one, other)] = reached[one] | reached[other]
+            if len(reached[root]) == len(people) and ads[link.ad].text != ads[link.other].text:
+                tree = [link for link in tree if forest.root(link.ad) == root]
+                break
+    return sorted(_prune(tree, offered))
 
 
-def _prune(tree: Sequence[StoredLink], ends: Collection[int]) -> set[StoredLink]:
-    """The tree without the branches that lead to none of `ends`."""
+def _prune(tree: Sequence[StoredLink], offered: Mapping[int, set[str]]) -> set[StoredLink]:
+    """The tree without the ads that add nobody: those at its ends, and those between two links by one token."""
     touching = defaultdict(set)
     for link in tree:
         touching[link.ad].add(link)
         touching[link.other].add(link)
-    leaves = list(touching)
-    while leaves:
-        leaf = leaves.pop()
-        if len(touching[leaf]) == 1 and leaf not in ends:
-            link = touching[leaf].pop()
-            neighbour = link.ad + link.other - leaf
-            touching[neighbour].discard(link)
-            leaves.append(neighbour)
+    ads_of = Counter(person for ad in touching for person in offered[ad])
+    waiting = sorted(touching)
+    while waiting and len(touching) > 2:
+        own = list(touching.get(ad := waiting.pop(), ()))
+        passes_on = len(own) == 2 and own[0].token is not None and own[0].token == own[1].token
+        if (len(own) == 1 or passes_on) and all(ads_of[person] > 1 for person in offered[ad]):
+            del touching[ad]
+            ads_of.subtract(offered[ad])
+            neighbours = [link.ad + link.other - ad for link in own]
+            for neighbour, link in zip(neighbours, own, strict=True):
+                touching[neighbour].remove(link)
+                if passes_on:
+                    weakest = min(own, key=lambda link: link.strength)
+                    touching[neighbour].add(weakest._replace(ad=max(neighbours), other=min(neighbours)))
+            waiting += neighbours
     return set().union(*touching.values())
