@@ -34,6 +34,11 @@ def feed():
     return Enricher(Key.random()).enrich(ads)
 
 
+def listed(store):
+    """Without the one field that tells the time."""
+    return [replace(cluster, news_at=None) for cluster in list_clusters(store)]
+
+
 def run(folder, sessions):
     """Each session is a list of batches, linked by a linker of its own."""
     alerts = []
@@ -41,7 +46,7 @@ def run(folder, sessions):
         with Store(folder, create=True) as store:
             linker = Linker(store)
             alerts += [alert for batch in batches for alert in linker.link(batch)]
-            result = list(list_clusters(store)), store.db.rows("SELECT * FROM links"), store.identifiers.hubs()
+            result = listed(store), store.db.rows("SELECT * FROM links"), store.identifiers.hubs()
     return *result, [replace(alert, first_seen=None, last_seen=None) for alert in alerts]
 
 
@@ -86,7 +91,7 @@ def test_a_failed_batch_leaves_no_trace(feed, at_once, tmp_path, monkeypatch):
             linker.link(feed[300:], {"topic": 900})
         assert store.position("topic") == 300
         linker.link(feed[300:])
-        assert list(list_clusters(store)) == at_once[0]
+        assert listed(store) == at_once[0]
 
 
 def test_a_restart_changes_nothing_once_old_texts_have_left_the_counts(feed, tmp_path, monkeypatch):
