@@ -19,6 +19,8 @@ REPEATED = 0.5
 # A name loses half its odds for being in one text where the commonest name is in this many: among so many, the tagger
 # has had its chances to err. Where names rotate, none is common and none loses.
 STEADY_TEXTS = 40
+# Where under half of the texts have any name, as with a dealer's goods, its odds fall by this power of that share.
+NAMELESS = 1.5
 # Set by judgement: an age that no named person has, in an ad with no name. Posters also round and change their age.
 UNNAMED_CHANCE = 0.6
 # Also by judgement. One person has many photos, so it takes this many sets with no picture in common to suggest
@@ -93,12 +95,14 @@ def named_people(summary: Summary, corrections: Corrections) -> list[Counted]:
         groups = [group for group in groups if group[0] not in joined] + [sorted(joined)] * bool(joined)
     groups.sort(key=lambda group: (-sum(counts[name] for name in group), min(group)))
     steady = max(counts.values(), default=0)
+    named_share = sum(counts.values()) / (1 << max(summary.texts.bit_length() - 1, 0))
     people = []
     for group in groups:
         readings = sorted(chance for name in group for _, chance in uses[name].readings)
         texts = sum(counts[name] for name in group)
         odds = sum(map(log_odds, readings)) / len(readings) + REPEATED * math.log2(texts)
         odds -= math.log1p((steady - min(texts, steady)) / texts / STEADY_TEXTS)
+        odds += NAMELESS * math.log(min(2 * named_share, 1))
         people.append(Counted(group, round(1 / (1 + math.exp(-odds)), 3), readings[-1] >= LIKELY))
     return people
 

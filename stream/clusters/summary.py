@@ -79,6 +79,7 @@ class NameUse(msgspec.Struct, array_like=True, gc=False):
 
     def add(self, other: "NameUse") -> None:
         self.first_ad = min(self.first_ad, other.first_ad)
+        doubled = (self.texts + other.texts).bit_length() > self.texts.bit_length()
         self.texts += other.texts
         self.score = max(self.score, other.score)
         if other.readings != self.readings:
@@ -188,6 +189,7 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
             self.best, self.score, self.reasons = other.best, other.score, other.reasons
         self.versions += other.versions
         self.ads += other.ads
+        doubled = (self.texts + other.texts).bit_length() > self.texts.bit_length()
         self.texts += other.texts
         self.posted.cover(other.posted)
         self.arrived.cover(other.arrived)
@@ -203,7 +205,7 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
             self.contacts |= other.contacts
         if other.watches:
             self.add_hits(WatchHit(ad, watch) for watch, ad in other.watches.items())
-        return self._add_people(other)
+        return self._add_people(other) or doubled
 
     def add_hits(self, hits: Iterable[WatchHit]) -> None:
         for ad, watch in hits:

@@ -197,3 +197,8 @@ def test_the_last_moment_that_a_date_can_hold_stops_nothing(linker, ad):
     undated = replace(ad("mia", phone="p"), posted_at=datetime.max.replace(tzinfo=UTC))
     [alert] = linker.link([undated, ad("zoe", phone="p")])
     assert alert.last_seen.year == 9999
+
+
+def test_a_few_unsure_names_among_many_ads_with_none_raise_nothing(linker, ad):
+    wares = [ad(name, phone="p", name_chances={name: 0.75}) for name in ("sierra", "clio", "sienna")]
+    assert linker.link([*(ad(phone="p") for _ in range(30)), *wares]) == []
