@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from adwatch.models.links.sketch import is_contact
 from adwatch.schemas.enriched import PLACEHOLDER, EnrichedAd
 from adwatch.stream.matching.schedule import next_review
@@ -47,6 +49,8 @@ def take_in(store: Store, ads: Sequence[EnrichedAd]) -> Iterator[list[Arrival]]:
             known[ad.version] = number = number + 1
             if is_original := digest not in texts:
                 texts[digest] = last_text = last_text + 1
+            elif ad.under_18:
+                ad = _as_in_format_1(store, ad, texts[digest])
             versions = current[ad.id]
             replaces = next((pair for pair in reversed(versions) if _is_edit(ad, pair[1])), None)
             origin = replaces[0].origin if replaces else number
@@ -98,6 +102,23 @@ def _claim_former_versions(store: Store, ads: Sequence[EnrichedAd]) -> None:
         ):
             store.ads.bury([ad.version, claim])
             taken.add(claim)
+
+
+def _as_in_format_1(store: Store, ad: EnrichedAd, text: int) -> EnrichedAd:
+    """An urgent repost of an ad of format 1 is read as that ad was, or it would pass for another minor.
+
+    Format 1 kept no ages, so that of the first repost is taken to be the ad's own.
+    """
+    first = store.ads.get(store.ads.originals([text]).get(text, 0))
+    if not (first and first.under_18 and first.number <= (store.setting("ads of format 1") or 0)):
+        return ad
+    claim, age = f"claimed age {first.version}", f"age {first.version} {sorted(ad.ages)}"
+    if not store.ads.buried([claim]):
+        store.ads.bury([claim, age])
+    if not store.ads.buried([age]):
+        return ad
+    found = first.findings
+    return replace(ad, advertised=found.advertised, name_chances=found.name_chances, ages=found.ages)
 
 
 def _current_versions(store: Store, ids: Sequence[str]) -> dict[str, list[tuple[StoredAd, EnrichedAd]]]:

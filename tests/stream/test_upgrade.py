@@ -134,3 +134,10 @@ def test_a_backup_is_of_the_store_as_it_is(adwatch, state, tmp_path_factory):
 def test_a_store_that_an_old_worker_still_links_into_is_left_alone(state):
     with Store(state) as store, store.linking_lock(), pytest.raises(adwatch.AdwatchError, match="another link worker"):
         adwatch.Monitor(state)
+
+
+def test_a_repost_of_an_urgent_ad_raises_no_alert_and_another_age_does(monitor):
+    monitor.process([])
+    for id in ("repost", "again"):
+        assert monitor.process([{"id": id, "text": "I am 17 years old"}]) == []
+    assert [alert.change for alert in monitor.process([{"id": "other", "text": "I am 16 years old"}])] == ["minor"]
