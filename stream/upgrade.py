@@ -55,7 +55,7 @@ def with_present_masking(ads: Sequence[EnrichedAd], masker: Callable[[], Masker]
 
 def _mask_again(ad: EnrichedAd, masker: Masker) -> EnrichedAd:
     place, country = locate(ad.city, None, None, None, masker.region)
-    title, text, identifiers, _ = masker.mask_again(ad.title, ad.text, country)
+    title, text, identifiers, under_18 = masker.mask_again(ad.title, ad.text, country)
     tokens = {one.token for one in ad.identifiers}
     return replace(
         ad,
@@ -64,6 +64,7 @@ def _mask_again(ad: EnrichedAd, masker: Masker) -> EnrichedAd:
         text=text,
         identifiers=ad.identifiers + [one for one in identifiers if one.token not in tokens],
         city=ad.city and masker.mask_city(ad.city, country),
+        under_18=ad.under_18 or under_18,
         country=country,
         place=place,
         vector=ad.vector if (title, text) == (ad.title, ad.text) else UNSET,
@@ -119,6 +120,7 @@ def _copy_ads(store: Store, old: Format1, masker: Masker) -> dict[str, str]:
                 city=masked.city,
                 country=masked.country,
                 place=masked.place,
+                under_18=masked.under_18,
                 findings=StoredFindings.of(masked),
             )
             store.ads.put([ad])

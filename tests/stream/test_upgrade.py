@@ -1,9 +1,11 @@
 """On what adwatch 0.1.0 wrote: see released/write_store.py."""
 
 import json
+import sqlite3
 import subprocess
 import sys
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -34,6 +36,12 @@ def state(tmp_path):
 def monitor(state):
     with adwatch.Monitor(state) as opened:
         yield opened
+
+
+def rewrite(state, statement):
+    """Changes the store while it still has format 1."""
+    with closing(sqlite3.connect(state / "store.sqlite")) as db, db:
+        assert db.execute(statement).rowcount
 
 
 def as_released(monitor):
@@ -141,3 +149,14 @@ def test_a_repost_of_an_urgent_ad_raises_no_alert_and_another_age_does(monitor):
     for id in ("repost", "again"):
         assert monitor.process([{"id": id, "text": "I am 17 years old"}]) == []
     assert [alert.change for alert in monitor.process([{"id": "other", "text": "I am 16 years old"}])] == ["minor"]
+
+
+def test_a_minors_age_that_was_missed_is_not_masked_without_a_trace(state):
+    rewrite(state, "UPDATE texts SET text = 'ich bin 17 Jahre alt' WHERE text LIKE 'Piso%'")
+    queued = msgspec.json.decode((RELEASED / "queued.json").read_bytes(), type=EnrichedAd)
+    with adwatch.Monitor(state) as monitor:
+        assert as_released(monitor)
+        [alert] = monitor.link([msgspec.structs.replace(queued, text="j'ai 16 ans")])
+        assert alert.level == "urgent"
+        monitor.reindex()
+        assert monitor.lookup("es-1")[0].level == "urgent"
