@@ -56,7 +56,7 @@ class Monitor:
         self._images, self._hash_kind = images, hash_kind
         self._given_key = key or (load_key(create=True) if create and not Store.exists(folder) else None)
         self._closing, self._linking = ExitStack(), False
-        self.store = self._closing.enter_context(open_store(folder, self._given_key, create))
+        self.store = self._closing.enter_context(open_store(folder, self._given_key, create, region))
 
     def process(self, ads: Iterable[Mapping[str, Any] | Ad]) -> list[Alert]:
         """Masks, analyses, links and stores the ads. Returns every alert that has not been delivered yet, in order."""

@@ -1,5 +1,6 @@
 """Brings what an earlier adwatch wrote up to this one: a store of format 1, and messages that were still queued."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import Masker
 from adwatch.models.places.gazetteer import locate
 from adwatch.schemas.alert import Alert
-from adwatch.schemas.enriched import EnrichedAd
+from adwatch.schemas.enriched import PLACEHOLDER, EnrichedAd, Identifier
 from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.clusters.cluster import CONTACT, NAME, PLACE, RANKS, Cluster
 from adwatch.stream.clusters.components import Part, components, facts_on
@@ -27,16 +28,20 @@ from adwatch.stream.store.texts import digest_of
 from adwatch.stream.store.word_index import discard_word_index
 
 ADS_AT_ONCE = 2000
+_NUMBER = re.compile(r"\d{7,}")
 
 
-def open_store(state: Path | None, key: Key | None = None, create: bool = False) -> Store:
-    """Opens the store in `state`, or with None a temporary one, in the present format. It checks a given key."""
+def open_store(state: Path | None, key: Key | None = None, create: bool = False, region: str = "US") -> Store:
+    """Opens the store in `state`, or with None a temporary one, in the present format. It checks a given key.
+
+    `region` is the country of an ad of format 1 that shows none.
+    """
     store = Store(state, create)
     try:
         if key:
             store.check_key(key.fingerprint)
         if store.format == 1:
-            _migrate(store, key)
+            _migrate(store, key, region)
         if store.setting("has scraps"):
             # The pages that the old tables freed, and the search index, have the contacts that are masked by now.
             discard_word_index(store)
@@ -57,12 +62,16 @@ def _mask_again(ad: EnrichedAd, masker: Masker) -> EnrichedAd:
     place, country = locate(ad.city, None, None, None, masker.region)
     title, text, identifiers, under_18 = masker.mask_again(ad.title, ad.text, country)
     tokens = {one.token for one in ad.identifiers}
+    identifiers = ad.identifiers + [one for one in identifiers if one.token not in tokens]
+    source = masker.mask_source(ad.source) if ad.source and not PLACEHOLDER.search(ad.source) else ad.source
+    own_id = _mask_id(ad, identifiers, masker, country)
     return replace(
         ad,
-        id=_mask_id(ad.id, ad.source, masker, country),
+        id=f"{source}:{own_id}" if source else own_id,
+        source=source,
         title=title,
         text=text,
-        identifiers=ad.identifiers + [one for one in identifiers if one.token not in tokens],
+        identifiers=identifiers,
         city=ad.city and masker.mask_city(ad.city, country),
         under_18=ad.under_18 or under_18,
         country=country,
@@ -71,12 +80,17 @@ def _mask_again(ad: EnrichedAd, masker: Masker) -> EnrichedAd:
     )
 
 
-def _mask_id(id: str, source: str | None, masker: Masker, country: str) -> str:
-    prefix = f"{source}:" if source else ""
-    return prefix + masker.mask_id(id.removeprefix(prefix), country, source)
+def _mask_id(ad: EnrichedAd, identifiers: Sequence[Identifier], masker: Masker, country: str) -> str:
+    """Without its source. Bare digits are a serial number, unless they are one of the ad's own phones."""
+    written = ad.id.removeprefix(f"{ad.source}:") if ad.source else ad.id
+    phones = {one.token for one in identifiers if one.type == "phone"}
+    numbers = _NUMBER.findall(written) if phones else []
+    if any(one.token in phones for number in numbers for one in masker.identify(number, [country])):
+        return masker.key.hidden_id(written)
+    return masker.mask_id(written, country, ad.source)
 
 
-def _migrate(store: Store, key: Key | None) -> None:
+def _migrate(store: Store, key: Key | None, region: str) -> None:
     try:
         key = key or load_key(create=False)
     except AdwatchError as error:
@@ -84,7 +98,7 @@ def _migrate(store: Store, key: Key | None) -> None:
             f"the store in {store.folder} has format 1, and upgrading it takes its key. {error}"
         ) from None
     store.check_key(key.fingerprint)
-    masker = Masker(key)
+    masker = Masker(key, region)
     with store.db.turn():
         # Another process may have done it meanwhile. One that still links is an earlier adwatch.
         if store.format == 1:
@@ -115,6 +129,7 @@ def _copy_ads(store: Store, old: Format1, masker: Masker) -> dict[str, str]:
             ad = replace(
                 before,
                 id=masked.id,
+                source=masked.source,
                 text=number,
                 original=is_original,
                 city=masked.city,

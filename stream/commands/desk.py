@@ -83,7 +83,7 @@ def review(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     while wait and not Store.exists(state):
         time.sleep(0.5)
-    with Monitor(state, create=False) as monitor:
+    with Monitor(state, region=region, create=False) as monitor:
         key = monitor.key
     with serving(Settings(state, key, token, region, hosts, user_header), host, port) as (server, port):
         if given:

@@ -160,3 +160,18 @@ def test_a_minors_age_that_was_missed_is_not_masked_without_a_trace(state):
         assert alert.level == "urgent"
         monitor.reindex()
         assert monitor.lookup("es-1")[0].level == "urgent"
+
+
+@pytest.mark.parametrize(
+    ("change", "record"),
+    [
+        ("id = '612555014'", {"id": "612555014"}),
+        ("id = 'agent 612 555 014:7', source = 'agent 612 555 014'", {"id": "7", "source": "agent 612 555 014"}),
+    ],
+)
+def test_a_contact_that_was_left_in_an_id_or_a_source_is_masked_as_a_new_ads_is(state, change, record):
+    rewrite(state, f"UPDATE ads SET {change}, city = NULL WHERE id = 'es-1'")
+    [new] = adwatch.enrich([record | {"text": "Piso tranquilo, 612 555 014"}], region="ES")
+    with adwatch.Monitor(state, region="ES") as monitor:
+        assert files_holding(state, "612 555 014", "612555014") == []
+        assert new.id in monitor.lookup("+34 612 555 014")[0].ad_ids
