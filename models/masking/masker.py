@@ -16,7 +16,7 @@ from adwatch.models.masking.finder import find_contacts, find_spans
 from adwatch.models.masking.handles import possible_handles
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.markup import strip_markup
-from adwatch.models.masking.numbering import check_region
+from adwatch.models.masking.numbering import MIN_DIGITS, calling_codes, check_region
 from adwatch.models.masking.pictures import mask_pictures
 from adwatch.models.masking.spans import Span
 from adwatch.models.masking.text import mask_text, replace_spans, without_surrogates
@@ -110,6 +110,12 @@ class Masker:
         if all(span.kind != "phone" for span in found):
             found += [Span(0, len(value), "handle", handle) for handle in possible_handles(value)]
         return self._tokenise(found, [value]) + mask_pictures(self.key, Ad(images=(value,)))[0]
+
+    def identify_anywhere(self, value: str) -> list[Identifier]:
+        """The tokens that a national number would have in each country."""
+        digits = "".join(filter(str.isdigit, value))
+        national = dict.fromkeys([digits, digits.lstrip("0")]) if len(digits) >= MIN_DIGITS else {}
+        return self._tokenise(Span(0, 0, "phone", f"+{code}{one}") for one in national for code in calling_codes())
 
     def mask_again(
         self, title: str, text: str, country: str | None = None

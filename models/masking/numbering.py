@@ -59,6 +59,12 @@ def check_region(region: str) -> str:
     return region
 
 
+def calling_codes() -> list[int]:
+    import phonenumbers
+
+    return sorted(phonenumbers.supported_calling_codes())
+
+
 def is_north_american(digits: str) -> bool:
     """Whether the digits have the form of an area code, an exchange and a line."""
     return len(digits) == 10 and digits[0] > "1" and digits[3] > "1"

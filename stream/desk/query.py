@@ -18,6 +18,7 @@ from adwatch.stream.store.word_index import plain_words
 MOST_TERMS = 12
 WORD = re.compile(r"[a-z0-9\x80-\U0010ffff]+")
 
+_NATIONAL = re.compile(r"[0-9 ()./-]+")
 _QUOTES = "\"'“”„‘’«»<> "
 # Beside a contact, these only say what kind it is.
 _CUES = {*PLATFORM_WORDS, "phone", "tel", "cell", "call", "text", "whatsapp", "email", "e", "mail", "me", "at", "or"}
@@ -84,4 +85,11 @@ class Query:
         """The value read as one contact, in each country that the store's ads come from."""
         if len(self._masked.text.split()) > 2 * MOST_TERMS or LABEL.search(self.typed):
             return []
-        return self._masker.identify(self.unquoted, self._store.ads.countries())
+        store = self._store
+        found = self._masker.identify(self.unquoted, store.ads.countries())
+        # Format 1 kept no countries.
+        if store.setting("ads of format 1") and not store.identifiers.sharing(one.token for one in found):
+            anywhere = self._masker.identify_anywhere(self.unquoted) if _NATIONAL.fullmatch(self.unquoted) else []
+            stored = store.identifiers.sharing(one.token for one in anywhere)
+            found += [one for one in anywhere if one.token in stored]
+        return found

@@ -175,3 +175,11 @@ def test_a_contact_that_was_left_in_an_id_or_a_source_is_masked_as_a_new_ads_is(
     with adwatch.Monitor(state, region="ES") as monitor:
         assert files_holding(state, "612 555 014", "612555014") == []
         assert new.id in monitor.lookup("+34 612 555 014")[0].ad_ids
+
+
+def test_a_national_number_is_found_though_the_store_kept_no_country(state):
+    queued = msgspec.json.decode((RELEASED / "queued.json").read_bytes(), type=EnrichedAd)
+    [ad] = adwatch.enrich([{"text": "Quiet company, 0491 570 156"}], region="AU")
+    with adwatch.Monitor(state) as monitor:
+        monitor.link([msgspec.structs.replace(queued, text=ad.text, identifiers=ad.identifiers, city=None)])
+        assert monitor.erase("0491 570 156").ad_ids == ["queued"]
