@@ -18,9 +18,11 @@ from adwatch.stream.commands.options import Files, Models, OptionalState, Region
 
 if TYPE_CHECKING:
     from adwatch.models.masking.key import Key
+    from adwatch.schemas.alert import Alert
     from adwatch.stream.files.feed import Feed
     from adwatch.stream.monitor import Monitor
     from adwatch.stream.notifying import NotifySettings
+    from adwatch.stream.store.store import Store
 
 DEMO_FEED = Path(__file__).parents[1] / "demo.jsonl"
 
@@ -80,10 +82,9 @@ def _scan(
     seal_to: str | None = None,
     notify: "NotifySettings | None" = None,
 ) -> None:
-    """A pipe gets every alert as it comes. A terminal gets each cluster's latest, at the end."""
-    from adwatch.stream.briefs import Standing, print_alerts
-    from adwatch.stream.clusters.alerts import up_to_date
-    from adwatch.stream.clusters.reading import Clusters
+    """A pipe gets every alert as it comes. A terminal gets each cluster's latest, at the end, or after each batch
+    of a feed that may never end."""
+    from adwatch.stream.briefs import Standing
     from adwatch.stream.delivery import Delivery
     from adwatch.stream.monitor import Monitor
     from adwatch.stream.output import print_message
@@ -105,17 +106,28 @@ def _scan(
             if not sys.stdout.isatty():
                 standing.update(alerts := store.outbox.unsent())
                 delivery.send(alerts)
+            elif feed.total_bytes is None:
+                standing.update(_show_unsent(store))
         if sys.stdout.isatty():
-            with store.snapshot():
-                standing.update(alerts := store.outbox.unsent())
-                clusters = Clusters(store)
-                print_alerts(up_to_date(clusters, alert) or alert for alert in standing.ranked())
-            store.outbox.mark_sent(alerts)
+            standing.update(_show_unsent(store))
     levels = Counter(alert.level for alert in standing.ranked())
     print_message(
         f"ads read: {feed.accepted:,}. Clusters with a new alert: {levels['urgent']} urgent, {levels['lead']} lead,"
         f" {levels['notice']} notice"
     )
+
+
+def _show_unsent(store: "Store") -> list["Alert"]:
+    from adwatch.stream.briefs import Standing, print_alerts
+    from adwatch.stream.clusters.alerts import up_to_date
+    from adwatch.stream.clusters.reading import Clusters
+
+    with store.snapshot():
+        standing, clusters = Standing(), Clusters(store)
+        standing.update(alerts := store.outbox.unsent())
+        print_alerts(up_to_date(clusters, alert) or alert for alert in standing.ranked())
+    store.outbox.mark_sent(alerts)
+    return alerts
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import select
 import signal
 import subprocess
 import sys
@@ -152,6 +153,17 @@ def test_an_open_pipe_alerts_at_once_and_keeps_its_ads_after_an_interrupt(adwatc
         scan.send_signal(signal.SIGINT)
         scan.stdout.read()
     assert rows(adwatch("lookup", "demo-28", "--state", tmp_path))
+
+
+def test_an_open_pipe_alerts_on_a_terminal_too():
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([sys.executable, "-m", "adwatch", "scan", "-"], stdin=subprocess.PIPE, stdout=theirs) as scan:
+        os.close(theirs)
+        scan.stdin.write(DEMO_FEED.read_bytes())
+        scan.stdin.flush()
+        shown_while_open = select.select([ours], [], [], 60)[0]
+        scan.stdin.close()
+        assert "LEAD" in read_terminal(ours) and shown_while_open
 
 
 def test_a_scan_on_a_terminal_shows_what_an_analyst_raised_meanwhile(tmp_path):
