@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import Masker
@@ -116,9 +116,11 @@ class Monitor:
 
     def erase(self, value: str | Picture, by: "By | None" = None, rewrite: bool = True) -> "Erased":
         """Removes the ads that have a contact, an id or a picture, for good. `rewrite` leaves no scrap in the file."""
-        from adwatch.stream.desk.erasure import erase
+        from adwatch.stream.desk.erasure import By, erase
         from adwatch.stream.store.scrub import scrub_fully
 
+        if by not in (None, *get_args(By)):
+            raise AdwatchError(f"ads can be erased by {', '.join(get_args(By))}, and not by {by!r}")
         erased = erase(self.store, self.audit, operator(), self.search(value, by), by)
         # Also when nothing matched, so that running it again finishes an erasure that was cut short.
         scrub_fully(self.store, rewrite)
@@ -129,6 +131,8 @@ class Monitor:
         from adwatch.stream.desk.retention import expire
         from adwatch.stream.store.scrub import scrub_fully
 
+        if not keep_days >= 0:
+            raise AdwatchError(f"keep_days must be 0 or more, and is {keep_days}")
         removed = expire(self.store, self.audit, operator(), keep_days)
         scrub_fully(self.store, rewrite)
         return removed
@@ -142,6 +146,10 @@ class Monitor:
         reindex(self.store, self._models, advance)
 
     def search(self, value: str | Picture, by: Way | None = None) -> Search | PictureSearch:
+        if by not in (None, *get_args(Way)):
+            raise AdwatchError(f"ads can be searched by {', '.join(get_args(Way))}, and not by {by!r}")
+        if not isinstance(value, str | bytes | os.PathLike):
+            raise AdwatchError(f"give text or a picture to look for, and not {type(value).__name__}")
         if isinstance(value, str) and by != "picture":
             return Search(self.store, self._masker, value)
         if by not in (None, "picture"):

@@ -48,3 +48,24 @@ def test_a_national_number_is_tried_for_each_country_in_the_store(tmp_path):
 def test_an_unknown_name_is_no_attribute():
     with pytest.raises(AttributeError):
         library.Nothing  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda monitor: monitor.erase("614 555 0142", by="phone"),
+        lambda monitor: monitor.erase("Noor", by="name"),
+        lambda monitor: monitor.lookup("614 555 0142", by="phone"),
+        lambda monitor: monitor.lookup(6145550142),
+        lambda monitor: monitor.expire(-30),
+    ],
+)
+def test_a_mistaken_argument_is_refused_and_removes_nothing(monitor, call):
+    before = monitor.clusters()
+    with pytest.raises(library.AdwatchError):
+        call(monitor)
+    assert monitor.clusters() == before
+
+
+def test_an_erasure_reads_as_a_mapping(monitor):
+    assert dict(monitor.erase("no-such-id")) == {"ad_ids": [], "same_text": 0}

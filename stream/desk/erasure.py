@@ -1,8 +1,11 @@
 """Erases the ads that have a contact, an id or a picture."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+import msgspec
 
 from adwatch.schemas.errors import AdwatchError
+from adwatch.schemas.row import Row
 from adwatch.stream.desk.picture_search import PictureSearch
 from adwatch.stream.desk.removal import remove_ads
 from adwatch.stream.desk.search import Search
@@ -16,7 +19,7 @@ from adwatch.stream.store.texts import digest_of
 By = Literal["contact", "id", "picture"]
 
 
-class Erased(NamedTuple):
+class Erased(msgspec.Struct, Row):
     """`same_text` counts the ads that stay and have an erased ad's text, but not its contact or id."""
 
     ad_ids: list[str]
