@@ -1,5 +1,6 @@
 """Takes ads out of the store, with all that was derived from them. Erasure and expiry both come here."""
 
+import re
 from collections.abc import Sequence
 
 from adwatch.models.links.evidence import shared_passages
@@ -18,6 +19,8 @@ from adwatch.stream.store.records import Decision, StoredAd
 from adwatch.stream.store.store import Store
 
 ERASED = "[erased]"
+# In a note, a shorter number is more likely a count, a price or a year than an id.
+_FIGURE = re.compile(r"\d{1,4}")
 
 
 def remove_ads(store: Store, ads: Sequence[StoredAd]) -> None:
@@ -92,16 +95,21 @@ def _bequeath(clusters: Reconciler, number: int, gone: set[int]) -> list[Decisio
 
 
 def _blot_notes(store: Store, decisions: Sequence[Decision], ads: Sequence[StoredAd]) -> None:
-    """Takes what they quote of these ads out of the notes on their clusters."""
+    """Takes what they quote of these ads, and their ids and addresses, out of the notes on their clusters."""
     for decision in decisions:
         if note := decision.note:
             under = store.decisions.clusters_under([decision.number])
-            bodies = [text.body for text in store.texts.get(ad.text for ad in ads if ad.cluster in under).values()]
+            own = [ad for ad in ads if ad.cluster in under]
+            bodies = [text.body for text in store.texts.get(ad.text for ad in own).values()]
             for start, end in reversed(shared_passages(MaskedText(note), MaskedText("\n".join(bodies)))[0]):
                 note = note[:start] + ERASED + note[end:]
             # A short ad has no passage of six words.
             for line in (line.strip() for body in bodies for line in body.splitlines() if len(line.split()) > 1):
                 note = note.replace(line, ERASED)
+            ids = {id for ad in own for id in (ad.url, ad.id, ad.id.removeprefix(f"{ad.source}:")) if id and id in note}
+            for id in sorted(ids, key=len, reverse=True):
+                if not _FIGURE.fullmatch(id):
+                    note = re.sub(rf"(?<![\w-]){re.escape(id)}(?![\w-])", ERASED, note)
             decision.note = note
             store.decisions.put(decision)
 

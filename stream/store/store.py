@@ -25,7 +25,7 @@ SCHEMA_FILE = Path(__file__).with_name("schema.sql")
 
 
 class Store:
-    """Each attribute reads and writes one subject's tables. Open one with `adwatch.stream.state.open_store`."""
+    """Each attribute reads and writes one subject's tables. Open one with `adwatch.stream.upgrade.open_store`."""
 
     def __init__(self, state: Path | None, create: bool = False) -> None:
         if state is not None and not self.exists(state):

@@ -167,3 +167,12 @@ def test_an_ad_that_only_shares_an_id_with_an_erased_one_stays(bench):
     bench.link(ad("1", "Eve", TWO), ad("1", "Kim", ONE, f"Kim {TEMPLATE}"))
     bench.erase(TWO)
     assert bench.find(ONE) == {"contact": ["1"]}
+
+
+def test_a_note_loses_the_id_and_address_of_an_erased_ad(bench):
+    bench.link(*trio(), ad("x-7", "Eve", ONE, source="site", url="https://site.example/eve"), ad("3", "Kim", ONE))
+    bench.analyst.give_verdict(1, "of_interest", "See site:x-7 (x-7, https://site.example/eve), x-70 and 3 more")
+    for id in ("site:x-7", "3"):
+        bench.erase(id, "id")
+    [verdict] = latest_decisions(Clusters(bench.store), 1)
+    assert verdict.note == "See [erased] ([erased], [erased]), x-70 and 3 more"
