@@ -152,6 +152,7 @@ def enrich_worker(
 def link_worker(
     state: State,
     models: Models = None,
+    region: Region = "US",
     keep_days: Annotated[int | None, _number("keep-days", "Remove ads after this many days (never).")] = None,
     start_afresh: Annotated[
         bool,
@@ -182,5 +183,5 @@ def link_worker(
         check_key(brokers, key.fingerprint)
         if not start_afresh:
             check_store(brokers, state)
-        with Monitor(state, models=models, key=key) as monitor:
+        with Monitor(state, models=models, region=region, key=key) as monitor:
             LinkWorker(brokers, monitor, keep_days, options, notify).run()

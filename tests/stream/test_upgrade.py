@@ -174,7 +174,7 @@ def test_a_contact_that_was_left_in_an_id_or_a_source_is_masked_as_a_new_ads_is(
     [new] = adwatch.enrich([record | {"text": "Piso tranquilo, 612 555 014"}], region="ES")
     with adwatch.Monitor(state, region="ES") as monitor:
         assert files_holding(state, "612 555 014", "612555014") == []
-        assert new.id in monitor.lookup("+34 612 555 014")[0].ad_ids
+        assert {ad for found in monitor.lookup("+34 612 555 014") for ad in found.ad_ids} == {new.id, "es-2"}
 
 
 def test_a_national_number_is_found_though_the_store_kept_no_country(state):
