@@ -15,7 +15,7 @@ from adwatch.stream.matching.index_file import remove_from_index
 from adwatch.stream.matching.shared import shared_by
 from adwatch.stream.matching.texts import TextLinker
 from adwatch.stream.store.models import embedding_of
-from adwatch.stream.store.records import Decision, StoredAd
+from adwatch.stream.store.records import Decision, Seen, StoredAd
 from adwatch.stream.store.store import Store
 
 ERASED = "[erased]"
@@ -136,12 +136,20 @@ def _drop_idle(store: Store, decisions: Sequence[Decision], names: set[str]) -> 
 def _forget(clusters: Reconciler, ads: Sequence[StoredAd]) -> None:
     """Verdicts and alerts forget the names, minors, places and contacts that only the removed ads had shown them."""
     store = clusters.store
-    facts = {NAME + name for ad in ads for name in ad.findings.name_chances} | {PLACE + ad.where for ad in ads}
+    names = {name.lower() for ad in ads for name in (*ad.findings.name_chances, *ad.findings.names)}
+    facts = {NAME + name for name in names} | {PLACE + ad.where for ad in ads}
     facts |= {MINOR + minor_in(ad) for ad in ads if ad.under_18}
     facts |= {CONTACT + one.token for ad in ads for one in ad.findings.identifiers}
+    words = {word for name in names for word in name.split()}
+
+    def shown_by_them(seen: Seen) -> set[str]:
+        # A minor is known by all the names that her ad had at the time, which a correction may have changed since.
+        minors = (fact for fact in seen.facts if fact.startswith(MINOR))
+        return seen.facts & facts | {fact for fact in minors if not words.isdisjoint(fact.split()[1:])}
+
     disturbed: set[int] = set()
     for verdict in store.decisions.of_kind("verdict"):
-        if verdict.seen and (stale := verdict.seen.facts & facts):
+        if verdict.seen and (stale := shown_by_them(verdict.seen)):
             under = store.decisions.clusters_under([verdict.number])
             if stale := stale.difference(*(clusters.get(number).facts() for number in under)):
                 verdict.seen.facts -= stale
@@ -149,6 +157,6 @@ def _forget(clusters: Reconciler, ads: Sequence[StoredAd]) -> None:
                 disturbed |= under
     clusters.reconcile(disturbed)
     for number in {*store.clusters.alerted(), *clusters.loaded}:
-        if (cluster := clusters.get(number)).level and (stale := cluster.alerted.facts & facts):
+        if (cluster := clusters.get(number)).level and (stale := shown_by_them(cluster.alerted)):
             cluster.alerted.facts -= stale - cluster.facts()
             clusters.keep(cluster)

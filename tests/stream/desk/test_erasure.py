@@ -176,3 +176,11 @@ def test_a_note_loses_the_id_and_address_of_an_erased_ad(bench):
         bench.erase(id, "id")
     [verdict] = latest_decisions(Clusters(bench.store), 1)
     assert verdict.note == "See [erased] ([erased], [erased]), x-70 and 3 more"
+
+
+def test_a_verdict_forgets_an_erased_minor_whose_names_were_corrected_after_it(bench):
+    bench.link(*trio(), ad("x", "Quenby", ONE, under_18=True))
+    bench.analyst.give_verdict(1, "of_interest")
+    bench.analyst.add_name(bench.number("x"), "Kim")
+    bench.erase("x", "id")
+    assert files_holding(bench.state, "quenby") == []
