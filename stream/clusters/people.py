@@ -192,8 +192,7 @@ def signs_of_count(people: Sequence[Counted], summary: Summary) -> tuple[Signs |
     for person in people:
         for name in person.spellings[1:]:
             forest.join(person.spellings[0], name)
-    likely = [person for person in people if person.chance >= LIKELY]
-    chances, last, weakest = [0.0, 0.0], [0.0, 0.0], None
+    chances, last = [0.0, 0.0], [0.0, 0.0]
     for strength, ties in groupby(summary.strongest_ties(), lambda item: item[1].strength):
         for pair, _ in ties:
             forest.join(*pair.split("\n"))
@@ -203,16 +202,8 @@ def signs_of_count(people: Sequence[Counted], summary: Summary) -> tuple[Signs |
         best = [max(column) for column in zip(*map(_chances_of_several, groups.values()), strict=True)]
         chances = [total + strength * (now - before) for total, now, before in zip(chances, best, last, strict=True)]
         last = best
-        if weakest is None and len({forest.root(person.spellings[0]) for person in likely}) <= 1:
-            weakest = strength if len(likely) > 1 else 1.0
     two, three = (
-        {
-            "chance": log_odds(round(chance, 6)),
-            "weakest link": log_odds(min(weakest or 1.0, 0.99)),
-            "three": is_three,
-        }
-        if chance > 0.01
-        else None
+        {"chance": log_odds(round(chance, 6)), "three": is_three} if chance > 0.01 else None
         for is_three, chance in enumerate(chances)
     )
     return two, three
