@@ -1,6 +1,7 @@
 """Counts the people whom a cluster advertises, and says how sure that count is."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -31,6 +32,9 @@ ALBUM_CHANCE = 0.5
 MOST_ALBUMS = 5
 # Nobody works under more names than this.
 MOST_WORKING_NAMES = 5
+# People are reached apart where so many of them, and this share, have contacts that the others lack.
+FEWEST_APART = 3
+SHARE_APART = 0.6
 # The chance of three people is told well enough by the likeliest so many.
 _WEIGHED_PEOPLE = 8
 
@@ -38,7 +42,7 @@ Signs = dict[str, float]
 
 
 class Corrections(NamedTuple):
-    """What analysts have said of names, and the photos that strangers share."""
+    """What analysts have said of names, and the photos and contacts that strangers share."""
 
     no_names: Collection[str]
     same: Iterable[tuple[str, str]]
@@ -75,9 +79,8 @@ def count_people(summary: Summary, corrections: Corrections, judge: Judge) -> He
     people = people or _people_by_albums(summary, corrections.hubs)
     if len(people) < 2:
         return Headcount(people)
-    of_two, of_three = (
-        round(chance_by(judge.confidence, signs), 3) if signs else 0.0 for signs in signs_of_count(people, summary)
-    )
+    claims = signs_of_count(people, summary, corrections.hubs)
+    of_two, of_three = (round(chance_by(judge.confidence, signs), 3) if signs else 0.0 for signs in claims)
     return Headcount(people, max(of_two, of_three), of_three)
 
 
@@ -182,7 +185,7 @@ def _people_by_albums(summary: Summary, hubs: set[str]) -> list[Counted]:
     return people[:MOST_ALBUMS] if len(people) >= FEWEST_ALBUMS else []
 
 
-def signs_of_count(people: Sequence[Counted], summary: Summary) -> tuple[Signs | None, Signs | None]:
+def signs_of_count(people: Sequence[Counted], summary: Summary, hubs: set[str]) -> tuple[Signs | None, Signs | None]:
     """What speaks for two people or more, and for three.
 
     Links are taken to fail from the weakest up. For each strength, the people whom the links that hold still connect
@@ -202,11 +205,25 @@ def signs_of_count(people: Sequence[Counted], summary: Summary) -> tuple[Signs |
         best = [max(column) for column in zip(*map(_chances_of_several, groups.values()), strict=True)]
         chances = [total + strength * (now - before) for total, now, before in zip(chances, best, last, strict=True)]
         last = best
+    apart = _reached_apart(people, summary, hubs)
     two, three = (
-        {"chance": log_odds(round(chance, 6)), "three": is_three} if chance > 0.01 else None
+        {"chance": log_odds(round(chance, 6)), "three": is_three, "reached apart": apart} if chance > 0.01 else None
         for is_three, chance in enumerate(chances)
     )
     return two, three
+
+
+def _reached_apart(people: Sequence[Counted], summary: Summary, hubs: set[str]) -> bool:
+    """Whether most of those who give one contact each have their own too, as strangers do under a site's help line."""
+    contacts = [
+        {token for name in person.spellings for token in summary.names[name].contacts} - hubs
+        for person in people
+        if person.chance >= LIKELY
+    ]
+    holders = Counter(token for held in contacts for token in held)
+    common = {token for token, count in holders.items() if count >= FEWEST_APART}
+    own = [frozenset(held - common) for held in contacts if held & common]
+    return len(set(own) - {frozenset()}) >= max(FEWEST_APART, SHARE_APART * len(contacts))
 
 
 def _chances_of_several(chances: Sequence[float]) -> tuple[float, float]:

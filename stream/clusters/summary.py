@@ -19,7 +19,7 @@ MAX_MINORS = 1000
 MAX_PAIRS = 5000
 MAX_PLACES = 200
 MAX_CONTACTS = 1000
-# Of each name, so many readings by the tagger, places, ages and photos are kept.
+# Of each name, so many readings by the tagger, places, ages, photos and contacts are kept.
 KEPT_OF_A_NAME = 8
 # Copies are counted by the half day, over the latest so many half days that had any.
 COPY_SECONDS = DAY_SECONDS // 2
@@ -53,7 +53,7 @@ class NameUse(msgspec.Struct, array_like=True, gc=False):
     """How one spelling is used. `texts` leaves out reposts, and `score` is the highest priority of its ads.
 
     `readings` has the tagger's chance in each of its oldest texts, by number. `days` are whole days since 1970.
-    `ages` and `photos` are of the ads that offer nobody else.
+    `ages`, `photos` and `contacts` are of the ads that offer nobody else.
     """
 
     first_ad: int
@@ -64,6 +64,7 @@ class NameUse(msgspec.Struct, array_like=True, gc=False):
     places: list[str]
     ages: list[str]
     photos: list[str]
+    contacts: list[str]
 
     def as_counted(self) -> tuple[object, ...]:
         """All that the count of people reads of it."""
@@ -75,6 +76,7 @@ class NameUse(msgspec.Struct, array_like=True, gc=False):
             self.days.last,
             self.ages,
             self.photos,
+            self.contacts,
         )
 
     def add(self, other: "NameUse") -> None:
@@ -86,7 +88,7 @@ class NameUse(msgspec.Struct, array_like=True, gc=False):
             self.readings = list(dict(sorted([*self.readings, *other.readings])).items())[:KEPT_OF_A_NAME]
         self.days.cover(other.days)
         self.places, self.ages = _fewest(self.places, other.places), _fewest(self.ages, other.ages)
-        self.photos = _fewest(self.photos, other.photos)
+        self.photos, self.contacts = _fewest(self.photos, other.photos), _fewest(self.contacts, other.contacts)
 
 
 class Visited(msgspec.Struct, array_like=True, gc=False):
@@ -160,9 +162,10 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
         chances = chances_in(ad)
         day = ad.time // DAY_SECONDS or None
         photos = (_pictures_in(ad) or _pictures_in(ad, by_address=True))[:KEPT_OF_A_NAME]
+        contacts = sorted(summary.contacts)[:KEPT_OF_A_NAME]
         alone = len(findings.advertised or chances) == 1
         for name, chance in chances.items():
-            own = (sorted(findings.ages)[:KEPT_OF_A_NAME], photos) if alone else ([], [])
+            own = (sorted(findings.ages)[:KEPT_OF_A_NAME], photos, contacts) if alone else ([], [], [])
             places = [where] if where else []
             use = NameUse(number, int(ad.original), ad.priority, [(ad.text, chance)], Period(day, day), places, *own)
             summary.names[name] = use

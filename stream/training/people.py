@@ -70,12 +70,11 @@ def counts(store: Store, clusters: Clusters, stream: Labelled, people: People) -
     vendor_of = {ad.version: vendor for ad, vendor in stream}
     for cluster in map(clusters.get, store.clusters.all_numbers()):
         if cluster.summary.ads > 1 and len(cluster.counted) > 1:
-            yield from _claims(
-                cluster, [vendor_of[ad.version] for ad in store.ads.in_clusters([cluster.number])], people
-            )
+            vendors = [vendor_of[ad.version] for ad in store.ads.in_clusters([cluster.number])]
+            yield from _claims(cluster, clusters.hubs, vendors, people)
 
 
-def _claims(cluster: Cluster, vendors: Sequence[Hashable], people: People) -> Cases:
-    for least, signs in enumerate(signs_of_count(cluster.headcount.people, cluster.summary), 2):
+def _claims(cluster: Cluster, hubs: set[str], vendors: Sequence[Hashable], people: People) -> Cases:
+    for least, signs in enumerate(signs_of_count(cluster.headcount.people, cluster.summary, hubs), 2):
         if signs and len(cluster.counted) >= least:
             yield signs, true_vendor(vendors, people, least) is not None

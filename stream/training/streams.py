@@ -19,6 +19,9 @@ FEWEST_FOR_DRAFTS = 100
 # A pasted notice misleads where it is much of the ad.
 NOTICES = 2
 SHORT_CHARACTERS = 200
+# A site's words make far more pairs than a vendor's template does, so some streams are given many templates.
+ADS_PER_TEMPLATE = 20
+MOST_TEMPLATES = 20
 
 
 def streams(files: Sequence[Labelled], rng: random.Random) -> Iterator[Labelled]:
@@ -36,8 +39,10 @@ def streams(files: Sequence[Labelled], rng: random.Random) -> Iterator[Labelled]
         yield _varied(_with_a_template(_shuffled(feed, rng), rng, rng.choice([8, 20, 60])), rng)
         yield _varied(_on_a_site(_shuffled(feed, rng), rng), rng)
         yield _on_a_site(_some_vendors(feed, rng.choice(SMALL_STORES), rng), rng)
+        yield _varied(_with_templates(_shuffled(feed, rng), rng), rng)
         for size in (1, 2, 15, 40):
             yield _with_a_template(_some_vendors(feed, size, rng), rng, rng.randint(2, 4))
+            yield _varied(_with_templates(_some_vendors(feed, 2 * size, rng), rng), rng)
     for file in [*large, *large, *feeds[::3]]:
         others = _some_vendors(rng.choice(feeds or large), rng.choice([0, 150]), rng)
         lenders = {vendor for _, vendor in file}
@@ -50,6 +55,7 @@ def streams(files: Sequence[Labelled], rng: random.Random) -> Iterator[Labelled]
         several = [labelled for feed in feeds[start : start + 4] for labelled in feed]
         yield _shuffled(several, rng)
         yield _on_a_site(_shuffled(several, rng), rng)
+        yield _with_templates(_on_a_site(_shuffled(several, rng), rng), rng)
         if large:
             yield _shuffled([*_some_vendors(rng.choice(large), 2 * AMONG_ADS, rng), *several], rng)
             yield [*_some_vendors(rng.choice(large), AMONG_ADS, rng), *several]
@@ -149,6 +155,12 @@ def _patchwork(file: Labelled, rng: random.Random) -> Labelled:
         )
         patchwork.append((ad, f"patchwork {number}"))
     return patchwork
+
+
+def _with_templates(stream: Labelled, rng: random.Random) -> Labelled:
+    for _ in range(1 + min(len(stream) // ADS_PER_TEMPLATE, MOST_TEMPLATES)):
+        stream = _with_a_template(stream, rng, rng.randint(3, 6)) or stream
+    return stream
 
 
 def _with_a_template(stream: Labelled, rng: random.Random, copies: int) -> Labelled:
