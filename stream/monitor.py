@@ -35,8 +35,8 @@ if TYPE_CHECKING:
 class Monitor:
     """Links ads into the store in the folder `state`, or with none into a temporary one. Use it with `with`.
 
-    `models` is a folder of trained models, and `region` the country of an ad that shows none. The key comes from
-    ADWATCH_KEY or the key file. Any number of monitors may read one store, and one at a time may process ads.
+    `models` is a folder of trained models, and `region` the country of an ad that shows none (US if not given).
+    The key comes from ADWATCH_KEY or the key file. Many monitors may read one store, and one at a time may process ads.
     `images` is the folder of the ads' picture files, and `hash_kind` says what their `image_hashes` are.
     """
 
@@ -45,14 +45,14 @@ class Monitor:
         state: str | os.PathLike[str] | None = None,
         *,
         models: str | os.PathLike[str] | None = None,
-        region: str = "US",
+        region: str | None = None,
         key: Key | None = None,
         create: bool = True,
         images: str | os.PathLike[str] | None = None,
         hash_kind: SuppliedKind | None = None,
     ) -> None:
         folder = None if state is None else Path(state)
-        self._models, self._region = None if models is None else Path(models), region
+        self._models, self._region = None if models is None else Path(models), region or "US"
         self._images, self._hash_kind = images, hash_kind
         self._given_key = key or (load_key(create=True) if create and not Store.exists(folder) else None)
         self._closing, self._linking = ExitStack(), False

@@ -1,5 +1,6 @@
 """Brings what an earlier adwatch wrote up to this one: a store of format 1, and messages that were still queued."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -31,17 +32,17 @@ ADS_AT_ONCE = 2000
 _NUMBER = re.compile(r"\d{7,}")
 
 
-def open_store(state: Path | None, key: Key | None = None, create: bool = False, region: str = "US") -> Store:
+def open_store(state: Path | None, key: Key | None = None, create: bool = False, region: str | None = None) -> Store:
     """Opens the store in `state`, or with None a temporary one, in the present format. It checks a given key.
 
-    `region` is the country of an ad of format 1 that shows none.
+    `region` is the country of an ad of format 1 that shows none. Commands without the option go by its variable.
     """
     store = Store(state, create)
     try:
         if key:
             store.check_key(key.fingerprint)
         if store.format == 1:
-            _migrate(store, key, region)
+            _migrate(store, key, region or os.environ.get("ADWATCH_REGION") or "US")
         if store.setting("has scraps"):
             # The pages that the old tables freed, and the search index, have the contacts that are masked by now.
             discard_word_index(store)

@@ -136,7 +136,8 @@ def signs_of_one_person(
         return None
     uses, others = ([summary.names[name] for name in person.spellings] for person in (one, other))
     ages, other_ages = ({age for use in side for age in use.ages} for side in (uses, others))
-    photos, other_photos = ({photo for use in side for photo in use.photos} - hubs for side in (uses, others))
+    ignored = hubs | _banners(people, summary)
+    photos, other_photos = ({photo for use in side for photo in use.photos} - ignored for side in (uses, others))
     days, other_days = _days(uses), _days(others)
     dated = bool(days and other_days)
     gap = max(min(days) - max(other_days), min(other_days) - max(days)) if dated else 0
@@ -152,6 +153,15 @@ def signs_of_one_person(
         "many names": sum(person.chance >= LIKELY for person in people) > 3,
         "some together": bool(summary.together),
     }
+
+
+def _banners(people: Sequence[Counted], summary: Summary) -> set[str]:
+    """The pictures that go with every name, where each name also has pictures that no other has."""
+    albums = [{photo for name in person.spellings for photo in summary.names[name].photos} for person in people]
+    holders = Counter(photo for album in albums for photo in album)
+    if len(albums) < FEWEST_APART or not all(any(holders[photo] == 1 for photo in album) for album in albums):
+        return set()
+    return set.intersection(*albums)
 
 
 def _days(uses: Iterable[NameUse]) -> list[float]:
@@ -205,12 +215,14 @@ def signs_of_count(people: Sequence[Counted], summary: Summary, hubs: set[str]) 
         best = [max(column) for column in zip(*map(_chances_of_several, groups.values()), strict=True)]
         chances = [total + strength * (now - before) for total, now, before in zip(chances, best, last, strict=True)]
         last = best
-    apart = _reached_apart(people, summary, hubs)
-    two, three = (
-        {"chance": log_odds(round(chance, 6)), "three": is_three, "reached apart": apart} if chance > 0.01 else None
-        for is_three, chance in enumerate(chances)
+    two, three = (round(chance, 6) for chance in chances)
+    shared = {"two": 0.0, "three": 0.0, "of three": 0.0, "reached apart": _reached_apart(people, summary, hubs)}
+    # Doubts about three names or links mostly stand or fall together, so their product says too little: the claim of
+    # three is fitted on its logarithm, where the claim of two is fitted on its odds.
+    return (
+        shared | {"two": log_odds(two)} if two > 0.01 else None,
+        shared | {"three": math.log(three), "of three": 1.0} if three > 0.01 else None,
     )
-    return two, three
 
 
 def _reached_apart(people: Sequence[Counted], summary: Summary, hubs: set[str]) -> bool:

@@ -25,6 +25,8 @@ COMMON_SHARE = 0.6
 # Texts this close may be by one hand. In the training feeds, about half of one vendor's pairs are as close, and
 # one pair in a hundred of strangers who write in the same genres.
 LOOSE_COSINE = 0.4
+# With the words that they all share left in, one pair in a thousand of strangers under one footer is as close.
+TEMPLATE_COSINE = 0.75
 # Posters are one hand if, apart from what they all share, their median cosine is far enough above the feed's. In the
 # training cities, strangers given one help line were up to 0.03 above it, and the most varied large host 0.07. Where
 # each gives a contact of their own it takes more, for strangers in one genre.
@@ -91,8 +93,8 @@ def _count_strangers(store: Store, encoder: Encoder, shared: Shared) -> int:
     bodies = _bodies(store, [ad.text for ad in ads])
     cosines = _cosines(encoder, _without_common_words(bodies))
     # Where few give a contact of their own, the words that all have may as well be one vendor's template.
-    likeness = cosines if needed == ONE_HAND_DESPITE_CONTACTS else np.maximum(cosines, _cosines(encoder, bodies))
-    ones, others = np.nonzero(np.triu(likeness >= LOOSE_COSINE, 1))
+    copied = needed != ONE_HAND_DESPITE_CONTACTS and _cosines(encoder, bodies) >= TEMPLATE_COSINE
+    ones, others = np.nonzero(np.triu((cosines >= LOOSE_COSINE) | copied, 1))
     posters = _group(ads, [*related, *zip(ones.tolist(), others.tolist(), strict=True)])
     if (one_hand := crowd.one_hand_from(posters)) is None:
         return 0

@@ -183,3 +183,11 @@ def test_a_national_number_is_found_though_the_store_kept_no_country(state):
     with adwatch.Monitor(state) as monitor:
         monitor.link([msgspec.structs.replace(queued, text=ad.text, identifiers=ad.identifiers, city=None)])
         assert monitor.erase("0491 570 156").ad_ids == ["queued"]
+
+
+def test_any_command_migrates_with_the_region_of_the_environment(state, monkeypatch):
+    rewrite(state, "UPDATE ads SET city = NULL WHERE id = 'es-1'")
+    monkeypatch.setenv("ADWATCH_REGION", "ES")
+    subprocess.run([sys.executable, "-m", "adwatch", "clusters", "--state", state], check=True, capture_output=True)
+    with adwatch.Monitor(state) as monitor:
+        assert "es-1" in {ad for found in monitor.lookup("+34 612 555 014") for ad in found.ad_ids}

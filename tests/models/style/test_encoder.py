@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adwatch.models.folders import SHIPPED
-from adwatch.models.style.encoder import load_encoder, pack_vectors, unpack_vectors
+from adwatch.models.style.encoder import comparable, load_encoder, pack_vectors, unpack_vectors
 from adwatch.models.style.fast import RUN_TEXTS
 from adwatch.models.words import Words
 from adwatch.schemas.errors import AdwatchError
@@ -58,7 +58,7 @@ def test_vectors_survive_packing():
 
 def test_the_shipped_encoder_is_its_own_scale_and_is_small():
     cosines = np.linspace(-1, 1, 9)
-    assert (load_encoder(None).comparable(cosines) == cosines).all()
+    assert (comparable(cosines, load_encoder(None).scale) == cosines).all()
     assert sum(file.stat().st_size for file in (SHIPPED / "style").iterdir()) < 9e6
 
 

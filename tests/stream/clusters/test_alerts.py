@@ -47,6 +47,13 @@ def test_a_doubtful_name_is_shown_as_such_and_makes_no_lead(linker, ad):
     assert (alert.level, [person.name for person in alert.names_in_doubt]) == ("notice", ["honey"])
 
 
+def test_people_who_share_a_contact_and_each_have_their_own_are_no_lead(linker, ad):
+    names = ("mia", "zoe", "ivy")
+    apart = linker.link([ad(name, phone=name, handle="the site's") for name in names])[-1]
+    together = linker.link([ad(name, phone="p", handle="theirs") for name in names])[-1]
+    assert (apart.level in ("notice", None), together.level) == (True, "lead")
+
+
 def test_less_sure_names_give_less_confidence(linker, ad):
     sure, unsure = (
         linker.link([ad(name, phone=f"{chance}", name_chances={name: chance}) for name in ("mia", "zoe", "ivy")])[-1]

@@ -56,3 +56,19 @@ def test_a_link_model_of_ones_own_is_trained_and_served(adwatch, tmp_path, monke
     assert own != shipped
     kinds = {link["kind"] for alert in map(json.loads, own.splitlines()) for link in alert["links"]}
     assert {"template", "style"} <= kinds
+
+
+def test_eval_leads_counts_groups_and_false_leads_beside_contacts_alone(adwatch, tmp_path):
+    posters = [("group", 3, "0141")] * 3 + [(f"stranger {number}", 1, "0142") for number in range(3)]
+    posters += [("unlinked", 3, f"015{number}") for number in range(3)]
+    names = ["Mia", "Carla", "Yesenia", "Paloma", "Marisol", "Renata", "Talia", "Noor", "Bree"]
+    rows = (
+        {"text": f"{name} here, incall downtown 775-555-{phone}", "vendor": vendor, "people": people}
+        for name, (vendor, people, phone) in zip(names, posters, strict=True)
+    )
+    (feed := tmp_path / "feed.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    scores = list(map(json.loads, adwatch("eval", "leads", feed).stdout.splitlines()))
+    assert [(one["groups"], one["groups_found"], one["leads"], one["false_leads"]) for one in scores] == [
+        (2, 1, 2, 1)
+    ] * 2
+    assert scores[0]["true_share"] == 0.5
