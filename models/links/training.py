@@ -23,8 +23,8 @@ NOISE = 0.04
 # A text needs one true link, so its many true candidates together count little more than a lone one does. A false link
 # does its harm however many true ones stand beside it.
 SHARING = 0.8
-# A false link between ads that name people points at somebody, so it costs more than another.
-NAMED_COST = 1.2
+# A false link between ads that name people points at somebody, so it costs this many others.
+NAMED_COST = 2
 
 
 class Examples(NamedTuple):

@@ -29,7 +29,7 @@ UNNAMED_CHANCE = 0.6
 FEWEST_ALBUMS = 3
 ALBUM_CHANCE = 0.5
 # No more are counted, so that pictures alone give a notice and never a lead.
-MOST_ALBUMS = 5
+MOST_ALBUMS = 4
 # Nobody works under more names than this.
 MOST_WORKING_NAMES = 5
 # People are reached apart where so many of them, and this share, have contacts that the others lack.

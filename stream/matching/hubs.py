@@ -129,7 +129,8 @@ def _linked(store: Store, ads: Sequence[StoredAd]) -> list[tuple[int, int]]:
 
 
 def _group(ads: Sequence[StoredAd], related: Iterable[tuple[int, int]]) -> list[Poster]:
-    """Groups ads that are `related` (by position) or share an identifier that most of them don't carry."""
+    """Groups ads that are `related` (by position) or share an identifier that most of them don't carry. Those with no
+    contact of their own are also grouped by name."""
     carriers = defaultdict(list)
     for position, ad in enumerate(ads):
         for identifier in ad.findings.identifiers:
@@ -140,6 +141,10 @@ def _group(ads: Sequence[StoredAd], related: Iterable[tuple[int, int]]) -> list[
     for one, other in (*related, *((held[0], position) for held in own.values() for position in held)):
         forest.join(one, other)
     reachable = {forest.root(held[0]) for identifier, held in own.items() if is_contact(identifier)}
+    first_of: dict[str, int] = {}
+    for position, ad in enumerate(ads):
+        if ad.findings.advertised and forest.root(position) not in reachable:
+            forest.join(first_of.setdefault(ad.findings.advertised[0], position), position)
     latest = {forest.root(position): position for position in range(len(ads))}
     return [Poster(position, root in reachable) for root, position in latest.items()]
 

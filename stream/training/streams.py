@@ -35,11 +35,12 @@ def streams(files: Sequence[Labelled], rng: random.Random) -> Iterator[Labelled]
         for size in (150, 400, 400, 1200):
             yield _varied(_some_vendors(file, size, rng), rng)
             yield _varied(_on_a_site(_some_vendors(file, size, rng), rng), rng)
+        yield _varied(_on_a_site(_with_templates(_some_vendors(file, 600, rng), rng), rng), rng)
     for feed in feeds:
         yield _varied(_with_a_template(_shuffled(feed, rng), rng, rng.choice([8, 20, 60])), rng)
         yield _varied(_on_a_site(_shuffled(feed, rng), rng), rng)
         yield _on_a_site(_some_vendors(feed, rng.choice(SMALL_STORES), rng), rng)
-        yield _varied(_with_templates(_shuffled(feed, rng), rng), rng)
+        yield _varied(_on_a_site(_with_templates(_shuffled(feed, rng), rng), rng), rng)
         for size in (1, 2, 15, 40):
             yield _with_a_template(_some_vendors(feed, size, rng), rng, rng.randint(2, 4))
             yield _varied(_with_templates(_some_vendors(feed, 2 * size, rng), rng), rng)
@@ -49,13 +50,15 @@ def streams(files: Sequence[Labelled], rng: random.Random) -> Iterator[Labelled]
         patchwork = _shuffled(
             [*_patchwork(file, rng), *(labelled for labelled in others if labelled[1] not in lenders)], rng
         )
-        yield _varied(_on_a_site(patchwork, rng) if rng.random() < 0.3 else patchwork, rng)
+        yield _varied(patchwork, rng)
+        yield _varied(_on_a_site(_with_templates(patchwork, rng) if others else patchwork, rng), rng)
     rng.shuffle(feeds)
     for start in range(0, len(feeds), 4):
         several = [labelled for feed in feeds[start : start + 4] for labelled in feed]
         yield _shuffled(several, rng)
         yield _on_a_site(_shuffled(several, rng), rng)
-        yield _with_templates(_on_a_site(_shuffled(several, rng), rng), rng)
+        yield _with_templates(_shuffled(several, rng), rng)
+        yield _on_a_site(_with_templates(_shuffled(several, rng), rng), rng, "form")
         if large:
             yield _shuffled([*_some_vendors(rng.choice(large), 2 * AMONG_ADS, rng), *several], rng)
             yield [*_some_vendors(rng.choice(large), AMONG_ADS, rng), *several]
@@ -103,7 +106,7 @@ def _with_notices(stream: Labelled, rng: random.Random) -> Labelled:
     return stream
 
 
-def _on_a_site(stream: Labelled, rng: random.Random) -> Labelled:
+def _on_a_site(stream: Labelled, rng: random.Random, kind: str | None = None) -> Labelled:
     """Has some or all of the vendors post on a site that adds words of its own: a form, a draft or a footer.
 
     The site's words are drawn from the stream at random, so that no table of language knows them.
@@ -113,7 +116,8 @@ def _on_a_site(stream: Labelled, rng: random.Random) -> Labelled:
     def phrase(least: int, most: int) -> str:
         return " ".join(rng.choices(words, k=rng.randint(least, most))).capitalize()
 
-    kind, between = rng.choice(["form", "form", "draft", "draft", "footer"]), rng.choice(["\n", "\n", " | ", " "])
+    kind = kind or rng.choice(["form", "form", "draft", "draft", "footer"])
+    between = rng.choice(["\n", "\n", " | ", " "])
     if kind == "form":
         labels = [phrase(1, 2) for _ in range(rng.randint(4, 14))]
         slots = [[f"{label}: {phrase(1, 3)}" for _ in range(rng.choice([1, 2, 3, 8]))] for label in labels]
