@@ -1,2 +1,2 @@
 # Importing it turns off ONNX Runtime's telemetry, which has to come first.
-import models  # noqa: F401
+import adwatch.models  # noqa: F401

@@ -18,7 +18,7 @@ MAX_RELATED = 20
 
 class ListedCluster(msgspec.Struct, Row, kw_only=True):
     """`related` has the clusters that may be the same vendor's, the likeliest first. A lone ad stands by its id.
-    `watches` are the ids of those that its ads matched. `news_at` is when it last alerted or returned to the queue."""
+    `watches` are the ids of those that its ads matched."""
 
     cluster_id: str | None
     ad_ids: list[str]
@@ -38,7 +38,6 @@ class ListedCluster(msgspec.Struct, Row, kw_only=True):
     related: list[str]
     muted: bool
     watches: list[int]
-    news_at: datetime | None
 
 
 def list_clusters(store: Store, since: datetime | None = None) -> Iterator[ListedCluster]:
@@ -70,7 +69,6 @@ def describe(store: Store, cluster: Cluster) -> ListedCluster:
         related=list(map(store.clusters.label_of, related_to(store, cluster))),
         muted=bool(standing and standing.muted),
         watches=sorted(cluster.summary.watches),
-        news_at=as_time(cluster.news_at),
     )
 
 

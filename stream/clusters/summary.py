@@ -81,7 +81,6 @@ class NameUse(msgspec.Struct, array_like=True, gc=False):
 
     def add(self, other: "NameUse") -> None:
         self.first_ad = min(self.first_ad, other.first_ad)
-        doubled = (self.texts + other.texts).bit_length() > self.texts.bit_length()
         self.texts += other.texts
         self.score = max(self.score, other.score)
         if other.readings != self.readings:

@@ -35,8 +35,7 @@ def feed():
 
 
 def listed(store):
-    """Without the one field that tells the time."""
-    return [replace(cluster, news_at=None) for cluster in list_clusters(store)]
+    return list(list_clusters(store))
 
 
 def run(folder, sessions):

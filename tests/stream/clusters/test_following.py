@@ -90,5 +90,8 @@ def test_what_is_new_since_a_time_has_alerted_or_returned_since(bench):
         ad("a4", "Mia", phones["a"], city="Boise, ID"), ad("b4", "Eve", phones["b"]), ad("c4", "Mia", phones["c"])
     )
     assert sorted(bench.queue(new_since=since)) == ["a1", "b1"]
-    rows = {row.ad_ids[0]: row.news_at >= since for row in list_clusters(bench.store, since)}
+    rows = {
+        row.ad_ids[0]: bench.cluster(row.ad_ids[0]).news_at >= since.timestamp()
+        for row in list_clusters(bench.store, since)
+    }
     assert rows == {"a1": True, "b1": True, "c1": False}

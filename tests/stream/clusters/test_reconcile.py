@@ -22,7 +22,7 @@ def shown(store):
     clusters = map(Clusters(store).get, store.clusters.all_numbers())
     rows = [
         (
-            dict(describe(store, one), news_at=None),
+            dict(describe(store, one)),
             one.standing() and one.standing().holds,
             one.summary.reasons,
             one.row().watched,

@@ -111,7 +111,7 @@ def test_on_a_terminal_the_demo_reads_as_briefs(tmp_path):
 
 
 def test_the_city_that_a_poster_visits_is_no_second_person(adwatch):
-    ad = {"title": "Celeste and Phoenix", "text": "Celeste and Phoenix, this week only."}
+    ad = {"title": "Celeste and Phoenix", "text": "Celeste and Phoenix are in town, incall and outcall."}
     ads = "".join(json.dumps(ad | {"city": city}) + "\n" for city in ("Reno, NV", "Phoenix, AZ"))
     assert [row["advertised"] for row in rows(adwatch("enrich", "-", stdin=ads))] == [
         ["celeste", "phoenix"],

@@ -7,11 +7,10 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from typer.testing import CliRunner
 
-import stream.commands.pipeline
-import stream.commands.style  # noqa: F401
-from adwatch.models.style.encoder import load_encoder
+from adwatch.models.style.encoder import comparable, load_encoder
 from adwatch.models.words import Words
 from adwatch.schemas.errors import AdwatchError
+from adwatch.stream.commands import style  # noqa: F401
 from adwatch.stream.commands.groups import app
 
 VENDORS, ADS = 24, 6
@@ -89,12 +88,12 @@ def test_a_model_trained_on_a_label_is_served_and_measured_on_seen_and_unseen_ve
 
 
 @pytest.mark.parametrize("from_store", [False, True])
-def test_contacts_give_the_vendors_and_a_hub_joins_none(tmp_path, from_store):
+def test_contacts_give_the_vendors_and_a_hub_joins_none(adwatch, tmp_path, from_store):
     # An emoji of its own between words makes each vendor read as another hand.
     ads = [ad | {"text": ad["text"].replace(" ", chr(0x1F340 + int(ad["host"][1:])))} for ad in ads_with()]
     source = [write(tmp_path / "ads.jsonl", [ad | {"email": "listings@example.com"} for ad in ads])]
     if from_store:
-        run("scan", *source, "--state", tmp_path / "state")
+        adwatch("scan", *source, "--state", tmp_path / "state")
         source = ["--state", tmp_path / "state"]
     done = run("train", "style", *source, "--models", tmp_path, "--no-hold-out")
     # Two vendors are kept for validation.
@@ -112,7 +111,7 @@ def test_the_transformer_is_served_without_torch(feed, tmp_path, tiny_bert, adwa
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-4)
     assert (vectors[0] == encoder.embed(Words(texts[:1]))).all()
     assert (vectors[0] != vectors[1]).any(), "an emoji of the training ads has a piece of its own"
-    assert (np.diff(encoder.comparable(np.linspace(-1, 1, 50))) >= 0).all()
+    assert (np.diff(comparable(np.linspace(-1, 1, 50), encoder.scale)) >= 0).all()
 
     done = adwatch("scan", feed, "--models", tmp_path, env={"PYTHONPROFILEIMPORTTIME": 1})
     assert " tokenizers\n" in done.stderr
