@@ -24,7 +24,7 @@ NOISE = 0.04
 # does its harm however many true ones stand beside it.
 SHARING = 0.8
 # A false link between ads that name people points at somebody, so it costs this many others.
-NAMED_COST = 2
+NAMED_COST = 3
 
 
 class Examples(NamedTuple):
@@ -81,5 +81,5 @@ def fit_layers(examples: Examples) -> list[Layer]:
 
 def fit_weights(signs: Sequence[Mapping[str, float]], truths: Sequence[bool]) -> Weights:
     """A logistic model, for `chance_by`."""
-    line = LogisticRegression(C=3, max_iter=500).fit([list(row.values()) for row in signs], truths)
+    line = LogisticRegression(C=30, max_iter=500).fit([list(row.values()) for row in signs], truths)
     return dict(zip(["bias", *signs[0]], np.append(line.intercept_, line.coef_).round(3).tolist(), strict=True))

@@ -12,9 +12,9 @@ from adwatch.stream.clusters.summary import Summary
 from adwatch.stream.store.records import ClusterId, ClusterRow, Decision, Seen
 
 RANKS: dict[Level | None, int] = {None: 0, "notice": 1, "lead": 2, "urgent": 3}
-# The confidence that a lead needs. It was chosen on feeds that the models were not trained on, for nineteen true leads
-# in twenty. Three people with less are a notice.
-LEAD_CONFIDENCE = 0.7
+# The confidence that a lead needs. On feeds that the models were not trained on, most leads just under it were false.
+# Three people with less are a notice.
+LEAD_CONFIDENCE = 0.75
 ID_CHARACTERS = 12
 # How each kind of fact is marked in `Seen.facts`.
 NAME, MINOR, PLACE, TOO_MANY_NAMES = "name ", "minor ", "place ", "too many names"

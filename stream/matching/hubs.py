@@ -25,8 +25,8 @@ COMMON_SHARE = 0.6
 # Texts this close may be by one hand. In the training feeds, about half of one vendor's pairs are as close, and
 # one pair in a hundred of strangers who write in the same genres.
 LOOSE_COSINE = 0.4
-# With the words that they all share left in, one pair in a thousand of strangers under one footer is as close.
-TEMPLATE_COSINE = 0.75
+# By judgement, a text with less than this share of words of its own is a template, and any other has a footer.
+OWN_SHARE = 0.4
 # Posters are one hand if, apart from what they all share, their median cosine is far enough above the feed's. In the
 # training cities, strangers given one help line were up to 0.03 above it, and the most varied large host 0.07. Where
 # each gives a contact of their own it takes more, for strangers in one genre.
@@ -91,10 +91,12 @@ def _count_strangers(store: Store, encoder: Encoder, shared: Shared) -> int:
     if (needed := crowd.one_hand_from(_group(ads, related))) is None:
         return 0
     bodies = _bodies(store, [ad.text for ad in ads])
-    cosines = _cosines(encoder, _without_common_words(bodies))
+    own = _without_common_words(bodies)
+    cosines = _cosines(encoder, own)
     # Where few give a contact of their own, the words that all have may as well be one vendor's template.
-    copied = needed != ONE_HAND_DESPITE_CONTACTS and _cosines(encoder, bodies) >= TEMPLATE_COSINE
-    ones, others = np.nonzero(np.triu((cosines >= LOOSE_COSINE) | copied, 1))
+    shares = np.array([len(left) / max(len(body), 1) for left, body in zip(own, bodies, strict=True)])
+    copied = (shares < OWN_SHARE) & (needed != ONE_HAND_DESPITE_CONTACTS)
+    ones, others = np.nonzero(np.triu((cosines >= LOOSE_COSINE) | np.outer(copied, copied), 1))
     posters = _group(ads, [*related, *zip(ones.tolist(), others.tolist(), strict=True)])
     if (one_hand := crowd.one_hand_from(posters)) is None:
         return 0

@@ -51,6 +51,7 @@ def streams(files: Sequence[Labelled], rng: random.Random) -> Iterator[Labelled]
             [*_patchwork(file, rng), *(labelled for labelled in others if labelled[1] not in lenders)], rng
         )
         yield _varied(patchwork, rng)
+        yield _varied(_on_a_site(patchwork, rng, "footer"), rng)
         yield _varied(_on_a_site(_with_templates(patchwork, rng) if others else patchwork, rng), rng)
     rng.shuffle(feeds)
     for start in range(0, len(feeds), 4):
