@@ -25,6 +25,8 @@ NOISE = 0.04
 SHARING = 0.8
 # A false link between ads that name people points at somebody, so it costs this many others.
 NAMED_COST = 3
+# But not from this share of copied words. Such a link is plain to a reviewer, and goes once a site's form is learned.
+COPIED_SHARE = 0.6
 
 
 class Examples(NamedTuple):
@@ -43,8 +45,8 @@ class Examples(NamedTuple):
 def fit_layers(examples: Examples) -> list[Layer]:
     """The output is a log-odds."""
     features, evidence, same_vendor, true_candidates = examples
-    named = evidence[:, features.index("named")] > 0
-    weights = np.where(same_vendor, np.maximum(true_candidates, 1) ** -SHARING, np.where(named, NAMED_COST, 1))
+    costly = (evidence[:, features.index("named")] > 0) & (evidence[:, features.index("copied share")] < COPIED_SHARE)
+    weights = np.where(same_vendor, np.maximum(true_candidates, 1) ** -SHARING, np.where(costly, NAMED_COST, 1))
     draws = np.random.default_rng(0).choice(len(weights), (STEPS, BATCH_PAIRS), p=weights / weights.sum())
     sample = evidence[draws[:200].ravel()].astype(np.float32)
     mean, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.05)
