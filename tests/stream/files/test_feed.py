@@ -249,7 +249,10 @@ def test_memory_does_not_grow_with_the_file(tmp_path, name, write):
         tracemalloc.stop()
 
 
-awkward = st.text("ab ,;|\t\n\"'\\{}[]é🌹", min_size=1, max_size=12).filter(str.strip)
+# A whole value in brackets is left out, since it may be a list or an object that a scraper wrote as text.
+awkward = st.text("ac ,;|\t\n\"'\\{}[]é🌹", min_size=1, max_size=12).filter(
+    lambda text: text.strip() and text.strip()[0] + text.strip()[-1] not in ("[]", "{}")
+)
 
 
 @settings(max_examples=200)
