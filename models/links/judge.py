@@ -15,7 +15,7 @@ from adwatch.models.links.language import Language
 from adwatch.models.links.wording import Evidence, Floats
 from adwatch.schemas.errors import AdwatchError
 
-# From this chance up, a link joins its ads. It was chosen on feeds and a city that the model was not trained on, as the
+# From this chance up, a link joins its ads. It was chosen on feeds and a city that were then out of training, as the
 # lowest at which nearly all leads were true and B-cubed precision was above 0.97.
 JOINING = 0.78
 # From this chance up to that one, a link is doubtful: its two clusters stay apart, and each lists the other.

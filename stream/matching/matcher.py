@@ -23,8 +23,8 @@ LEAST_COSINE = 0.2
 KIN = 3
 # A text inherits the n-grams that it shares with a nearest neighbour this close: they were not brought anew.
 PARENT_COSINE = 0.35
-# Below this many words, a text says too little of its author.
-FEWEST_WORDS = 6
+# Below this many words and marks, a text says too little of its author. A placeholder is three of them.
+FEWEST_WORDS = 9
 
 
 class Matches(NamedTuple):

@@ -29,9 +29,11 @@ def opened(value: Any) -> Any:
         return value
     for parse in LENIENT_JSON.decode, ast.literal_eval:
         try:
-            return parse(text)
+            inner = parse(text)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
+        # Python takes a bare comma for a tuple, but prints none so.
+        return value if isinstance(inner, tuple) and not text.startswith("(") else inner
     return value
 
 

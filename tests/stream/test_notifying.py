@@ -58,7 +58,9 @@ def test_a_digest_goes_when_it_is_due_without_withdrawn_or_muted_clusters(bench,
 
 def test_every_urgent_cluster_gets_its_link(bench, webhook):
     with notifying(bench, (hook := webhook()).address):
-        alerts = bench.link(*(minor(f"ad{at}", f"212-555-01{at + 10}") for at in range(LISTED_CLUSTERS + 3)))
+        alerts = bench.link(
+            *(minor(chr(ord("a") + at) * 3, f"212-555-01{at + 10}") for at in range(LISTED_CLUSTERS + 3))
+        )
     assert sorted(re.findall(r"clusters/(\w+)", json.dumps(hook.taken))) == sorted(one.cluster_id for one in alerts)
 
 
