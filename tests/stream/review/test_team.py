@@ -76,7 +76,7 @@ def test_named_analysts_behind_nginx_see_each_others_verdicts_and_lose_no_note(b
     ben.get_by_role("button", name="Of interest i").click()
     expect(ben.get_by_role("alert")).to_contain_text(re.compile(r"ana, .*: Spam \(“by ana”\).*New in it: Lou"))
     expect(ben.get_by_label("Note", exact=True)).to_have_value("by ben")
-    assert ben.url == f"{address}/clusters/{bench.cluster('a1').id}"
+    expect(ben).to_have_url(f"{address}/clusters/{bench.cluster('a1').id}")
     ben.get_by_role("button", name="Of interest i").click()
     expect(ben.locator(".flash.done")).to_be_visible()
     decisions = [(one.analyst, one.subject, one.note) for one in bench.store.decisions.latest(9, 0)]
