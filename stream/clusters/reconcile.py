@@ -57,7 +57,7 @@ class Reconciler(Clusters):
         self._changed.add(cluster.number)
 
     def save(self) -> None:
-        self.store.clusters.put(self.loaded[number].row() for number in self._changed)
+        self.store.clusters.put([self.loaded[number].row() for number in self._changed])
         self._changed.clear()
 
     def build(self, number: int, part: Part) -> Cluster:

@@ -148,7 +148,7 @@ class Ads:
 
     def put(self, ads: Sequence[StoredAd]) -> None:
         rows = [(*msgspec.structs.astuple(ad)[:-2], _encode(ad.findings), ad.place and ad.place.id) for ad in ads]
-        self._db.executemany(f"INSERT OR REPLACE INTO ads VALUES ({', '.join('?' * 18)})", rows)
+        self._db.executemany(f"INSERT INTO ads VALUES ({', '.join('?' * 18)})", rows)
         places = map(msgspec.structs.astuple, {ad.place for ad in ads if ad.place})
         self._db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?, ?, ?, ?)", places)
         countries = zip({ad.country for ad in ads if ad.country})
@@ -157,6 +157,7 @@ class Ads:
 
     def replace(self, before: Sequence[StoredAd], after: Sequence[StoredAd]) -> None:
         self._db.executemany("DELETE FROM names WHERE name = ? AND ad = ?", _names(before))
+        self._db.executemany("DELETE FROM ads WHERE number = ?", zip(ad.number for ad in before))
         self.put(after)
 
     def make_current(self, numbers: Sequence[int]) -> None:
@@ -174,7 +175,7 @@ class Ads:
             ad.cluster = cluster
 
     def move_cluster(self, number: int, into: int) -> None:
-        self._db.execute("UPDATE ads SET cluster = ? WHERE cluster = ?", (into, number))
+        self._db.execute("UPDATE OR FAIL ads SET cluster = ? WHERE cluster = ?", (into, number))
 
     def delete(self, ads: Sequence[StoredAd]) -> dict[int, int]:
         """Returns the ad that is now the original of each text whose original went."""

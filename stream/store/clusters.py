@@ -45,10 +45,9 @@ class ClusterRows:
         query = "SELECT coalesce((SELECT id FROM clusters WHERE number = ?1), (SELECT id FROM ads WHERE cluster = ?1))"
         return self._db.value(query, number)
 
-    def put(self, rows: Iterable[ClusterRow]) -> None:
-        self._db.executemany(
-            f"INSERT OR REPLACE INTO clusters VALUES ({', '.join('?' * len(ClusterRow._fields))})", rows
-        )
+    def put(self, rows: Sequence[ClusterRow]) -> None:
+        self._db.executemany("DELETE FROM clusters WHERE number = ?", zip(row.number for row in rows))
+        self._db.executemany(f"INSERT INTO clusters VALUES ({', '.join('?' * len(ClusterRow._fields))})", rows)
 
     def delete(self, number: int) -> None:
         self._db.execute("DELETE FROM clusters WHERE number = ?", (number,))

@@ -38,7 +38,12 @@ def make_private_folder(folder: Path) -> None:
 
 
 class Database(sqlite3.Connection):
-    """For one thread at a time. Other processes may have the same file open. With no path it is a temporary one."""
+    """For one thread at a time. Other processes may have the same file open. With no path it is a temporary one.
+
+    A statement that may fail after it has written, such as INSERT OR REPLACE, first copies each page that it changes,
+    which triples its cost. A failure rolls the whole transaction back anyway, so frequent ones delete and insert, or
+    say OR FAIL.
+    """
 
     def __init__(self, path: Path | None) -> None:
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:

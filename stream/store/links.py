@@ -65,7 +65,8 @@ class Links:
         return [(row[0], StoredLink(*row[1:])) for row in self._db.rows(query, cluster)]
 
     def put(self, links: Iterable[StoredLink]) -> None:
-        self._db.executemany("INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?)", links)
+        query = "INSERT OR FAIL INTO links VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (ad, other, kind) DO UPDATE"
+        self._db.executemany(f"{query} SET strength = ?4, token = ?5", links)
 
     def delete(self, links: Iterable[StoredLink]) -> None:
         self._db.executemany("DELETE FROM links WHERE ad = ? AND other = ? AND kind = ?", [link[:3] for link in links])

@@ -63,7 +63,7 @@ class StoredTexts:
 
     def put_sketches(self, numbers: Positions, sketches: Sketches) -> None:
         rows = zip(numbers.tolist(), map(bytes, sketches.vectors), sketches.words, _each(sketches.traits), strict=True)
-        self._db.executemany("INSERT OR REPLACE INTO sketches VALUES (?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT INTO sketches VALUES (?, ?, ?, ?)", rows)
 
     def put_traits(self, numbers: Positions, traits: Traits) -> None:
         rows = zip(_each(traits), numbers.tolist(), strict=True)
@@ -73,7 +73,7 @@ class StoredTexts:
         self._db.execute("DELETE FROM sketches")
 
     def boilerplate_among(self, passages: Codes) -> Codes:
-        query = f"SELECT gram FROM boilerplate WHERE gram {IN_LIST}"
+        query = "SELECT gram FROM json_each(?) CROSS JOIN boilerplate ON gram = value"
         return np.array(self._db.values(query, listed(passages.tolist())), np.uint32)
 
     def add_boilerplate(self, passages: Codes) -> None:
