@@ -1,12 +1,12 @@
 """The `adwatch` command."""
 
-import gc
 import os
 import sys
 from importlib import import_module
 
 from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.commands.groups import app
+from adwatch.stream.garbage import collect_garbage_seldom
 from adwatch.stream.store.database import DatabaseError, is_damage
 
 # Importing a module of commands registers them, and the help lists them in this order.
@@ -45,8 +45,7 @@ def main() -> None:
         # FAISS and BLAS each spin a pool of threads, which costs more than it gains on batches of our size.
         for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
             os.environ.setdefault(variable, "1")
-    # A batch makes many small objects and few cycles, so the usual pace of collection costs a twentieth of a scan.
-    gc.set_threshold(50_000)
+    collect_garbage_seldom()
     try:
         app(prog_name="adwatch")
     except (AdwatchError, OSError) as error:

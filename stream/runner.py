@@ -18,6 +18,7 @@ from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.stream.files.batches import BATCH_ADS
 from adwatch.stream.files.feed import Feed
+from adwatch.stream.garbage import collect_garbage_seldom
 
 if TYPE_CHECKING:
     from adwatch.stream.enrich import Enricher
@@ -62,6 +63,7 @@ def _in_order(
 def _start_worker(settings: Settings) -> None:
     global _settings
     _settings = settings
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -1,0 +1,8 @@
+"""The pace of Python's garbage collector, in the processes that adwatch itself starts."""
+
+import gc
+
+
+def collect_garbage_seldom() -> None:
+    """A batch makes many small objects and few cycles, so the usual pace costs a tenth of the time spent enriching."""
+    gc.set_threshold(50_000)
