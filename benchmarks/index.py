@@ -18,7 +18,6 @@ import typer
 from adwatch.models.style.encoder import load_encoder
 from adwatch.models.words import Words
 from adwatch.stream.matching.index import BITS, Signs, TextIndex, signs_of
-from adwatch.stream.matching.matcher import NEIGHBOURS
 from adwatch.stream.output import print_rows
 from benchmarks.feeds import generate
 
@@ -60,7 +59,7 @@ def main(vectors: int = 10_000_000, texts: int = 100_000) -> None:
         distances, rows = (found[:, 0] for found in faiss.knn_hamming(queries, added, 1))
         nearest, least = np.where(distances < least, numbers[rows], nearest), np.minimum(distances, least)
     start = time.process_time()
-    found = index.search(queries, NEIGHBOURS)
+    found = index.search(queries)
     seconds = time.process_time() - start
     linked = vendor_of[nearest] == vendors[texts:]
     given = (vendor_of[found] == vendors[texts:, None]).any(axis=1)

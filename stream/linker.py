@@ -49,7 +49,8 @@ class Linker:
             self._photos = PhotoLinker(store)
         with store.transaction():
             # Memory is behind the store once texts have been removed, and ahead of it after a failure.
-            texts, self._texts = self._texts if self._texts and self._texts.is_current() else self._load(), None
+            texts, self._texts = self._texts if self._texts and self._texts.is_current() else None, None
+            texts = texts or self._load()
             clusters = Reconciler(store, texts.judge, by_arrivals=True)
             for run in take_in(store, ads):
                 self._link_run(run, texts, clusters)

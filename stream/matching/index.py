@@ -4,28 +4,34 @@ It holds one sign bit for each dimension of a rotated style vector. Hamming dist
 the older text, so exact search gives the same answer whatever the batch size.
 """
 
-from typing import Any
-
 import faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from adwatch.models.recent import Recent
 from adwatch.models.words import Positions
 
 BITS = 1024
+NEIGHBOURS = 24
 Signs = NDArray[np.uint8]
+# A distance in the high bits and a text's number in the low ones.
+Keys = NDArray[np.int64]
 
 # The cost of exact search grows with the store, and at this size it is the largest part of linking.
 EXACT_TEXTS = 65_536
 # Beyond that, between half this many of the latest texts and all of them are still searched exactly.
 RECENT_TEXTS = 16_384
 LISTS = 1024
-# An approximate search reads up to about this many older texts, however many there are. In a generated feed, 32 lists
-# held the nearest text for 95% of those with a close one, and 80 lists for 98%.
+# An approximate search reads the nearest lists: as many as hold this many texts if all were of one size, within these
+# bounds. The fewest were chosen on generated ads, to give well over 95% of exact search's links at any size.
 TEXTS_READ = 32_768
-LISTS_READ = (16, 96)
+LISTS_READ = (32, 96)
 TRAINING_TEXTS = 40 * LISTS
 TRAINING_ROUNDS = 4
+# Lists drawn among this many texts stay. Drawing them again would hold up linking for minutes, in twice the memory.
+SETTLED_TEXTS = 500_000
+# Most texts are searched for again within this many searches, when their links are reviewed.
+REMEMBERED_SEARCHES = 16_384
 
 _NOTHING = BITS + 1
 _NUMBER_BITS = 40
@@ -49,6 +55,7 @@ class TextIndex:
         self._recent = faiss.IndexBinaryFlat(BITS)
         self._numbers = np.empty(0, np.intp)
         self.older, self.trained_on, self.first_recent = older, trained_on, first_recent
+        self._found_in_older: Recent[bytes, Keys] = Recent(REMEMBERED_SEARCHES)
 
     def __len__(self) -> int:
         return len(self._numbers) + (self.older.ntotal if self.older else 0)
@@ -58,28 +65,32 @@ class TextIndex:
         self._recent.add(signs)
         self._numbers = np.append(self._numbers, numbers)
 
-    def search(self, signs: Signs, count: int, numbers: Positions | None = None) -> Positions:
+    def search(self, signs: Signs, numbers: Positions | None = None) -> Positions:
         """The nearest texts to each query, nearest first, with 0 where there are too few.
 
-        Where the queries are new texts, given by `numbers`, each also finds those before it.
+        Where the queries are new texts, given by `numbers`, each also finds those before it. Where not, each may find
+        itself, and gets one more.
         """
-        distances, rows = self._recent.search(signs, count)
-        found = [(np.where(rows < 0, _NOTHING, distances), np.append(self._numbers, 0).take(rows))]
+        distances, rows = self._recent.search(signs, NEIGHBOURS + 1)
+        found = [_keys(distances, np.append(self._numbers, 0).take(rows))]
         if self.older:
-            self.older.nprobe = int(np.clip(LISTS * TEXTS_READ // max(self.older.ntotal, 1), *LISTS_READ))
-            distances, older = self.older.search(signs, count)
-            found.append((np.where(older < 0, _NOTHING, distances), np.maximum(older, 0)))
+            found.append(np.array(self._found_in_older.get(list(map(bytes, signs)), self._search_older)))
         if numbers is not None:
-            bits = np.unpackbits(signs, axis=1).astype(np.float32) - 0.5
-            earlier = np.tri(len(signs), k=-1, dtype=bool)
-            found.append((np.where(earlier, BITS // 2 - 2 * (bits @ bits.T), _NOTHING), numbers * earlier))
-        keys = np.hstack([distances.astype(np.int64) << _NUMBER_BITS | texts for distances, texts in found])
-        return np.sort(keys, axis=1)[:, :count] & ((1 << _NUMBER_BITS) - 1)
+            bits = _as_floats(signs)
+            found.append(_keys((BITS - bits @ bits.T) / 2, numbers * np.tri(len(signs), k=-1, dtype=bool)))
+        return np.sort(np.hstack(found), axis=1)[:, : NEIGHBOURS + (numbers is None)] & ((1 << _NUMBER_BITS) - 1)
+
+    def _search_older(self, queries: list[bytes]) -> Keys:
+        assert self.older
+        self.older.nprobe = int(np.clip(LISTS * TEXTS_READ // max(self.older.ntotal, 1), *LISTS_READ))
+        signs = np.frombuffer(b"".join(queries), np.uint8).reshape(len(queries), -1)
+        distances, texts = self.older.search(signs, NEIGHBOURS + 1)
+        return _keys(distances, np.maximum(texts, 0))
 
     def compact(self) -> bool:
         """Moves all but the latest texts to the approximate part, if there are too many for exact search.
 
-        Each time that part has grown fourfold, its lists are drawn afresh.
+        Each time that part has grown fourfold, its lists are drawn afresh, until they are settled.
         """
         if len(self._numbers) <= (RECENT_TEXTS if self.older else EXACT_TEXTS):
             return False
@@ -87,13 +98,14 @@ class TextIndex:
         self._refill(numbers[-kept:], signs[-kept:])
         self.first_recent = int(numbers[-kept])
         parts = [(numbers[:-kept], signs[:-kept])]
-        if self.older is None or self.older.ntotal > 4 * self.trained_on:
+        if self.older is None or (self.older.ntotal > 4 * self.trained_on and self.trained_on < SETTLED_TEXTS):
             parts += _contents(self.older) if self.older else []
             self.trained_on = sum(len(numbers) for numbers, _ in parts)
             step = max(self.trained_on // TRAINING_TEXTS, 1)
             self.older = _trained(np.concatenate([signs[::step] for _, signs in parts]))
         for numbers, signs in parts:
             self.older.add_with_ids(signs, numbers)
+        self._found_in_older.clear()
         return True
 
     def _recent_signs(self) -> Signs:
@@ -105,11 +117,26 @@ class TextIndex:
         self._numbers = numbers
 
 
+def _keys(distances: np.ndarray, texts: Positions) -> Keys:
+    return np.where(texts > 0, distances, _NOTHING).astype(np.int64) << _NUMBER_BITS | texts
+
+
+def _as_floats(signs: Signs) -> NDArray[np.float32]:
+    """Each bit as 1 or -1, in FAISS's order."""
+    return 2 * np.unpackbits(signs, axis=1, bitorder="little").astype(np.float32) - 1
+
+
 def _trained(sample: Signs) -> faiss.IndexBinaryIVF:
-    index: Any = faiss.index_binary_factory(BITS, f"BIVF{LISTS}")
-    index.cp.niter, index.cp.min_points_per_centroid = TRAINING_ROUNDS, 1
-    index.train(sample)
-    return index
+    """The lists' centres are no mere signs, and leave out what all texts share. At the same cost of a search, that
+    loses two thirds as many links as FAISS's binary centres. They are whole numbers, so that no batch size rounds."""
+    points = _as_floats(sample)
+    mean = points.mean(axis=0)
+    points -= np.outer(points @ mean / max(mean @ mean, 1e-9), mean)
+    means = faiss.Kmeans(BITS, LISTS, niter=TRAINING_ROUNDS, spherical=True, min_points_per_centroid=1)
+    means.train(points)
+    centres = faiss.IndexFlatIP(BITS)
+    centres.add(np.rint(BITS * means.centroids))
+    return faiss.IndexBinaryIVF(faiss.IndexBinaryFromFloat(centres), BITS, LISTS)
 
 
 def _contents(index: faiss.IndexBinaryIVF) -> list[tuple[Positions, Signs]]:

@@ -10,12 +10,11 @@ from adwatch.models.links.grams import FAMILIES, Grams, GramSets, Mask, split
 from adwatch.models.links.sketch import Sketches
 from adwatch.models.links.wording import Evidence, Floats, Texts
 from adwatch.models.words import Positions
-from adwatch.stream.matching.index import TextIndex, signs_of
+from adwatch.stream.matching.index import NEIGHBOURS, TextIndex, signs_of
 from adwatch.stream.matching.memory import TextMemory
 from adwatch.stream.matching.window import POSTER_TEXTS, Window
 
-# FAISS proposes this many neighbours, and the closest few by exact cosine are weighed in full.
-NEIGHBOURS = 24
+# Of the neighbours that FAISS proposes, the closest few by exact cosine are weighed in full.
 CANDIDATES = 6
 # A third of the nearest texts are further than this, and one joining link in two hundred.
 LEAST_COSINE = 0.2
@@ -45,7 +44,7 @@ class Matcher:
         sketches.traits["earlier"] = self.window.note_contacts(numbers, sketches.traits)
         self.memory.put(numbers, sketches)
         signs = signs_of(sketches.vectors)
-        neighbours, cosines = self._rank(numbers, self.index.search(signs, NEIGHBOURS, numbers))
+        neighbours, cosines = self._rank(numbers, self.index.search(signs, numbers))
         self.index.add(numbers, signs)
         grams = Grams(sketches.words)
         self._mark_fresh(numbers, grams, neighbours[:, 0] * (cosines[:, 0] >= PARENT_COSINE))
@@ -54,7 +53,7 @@ class Matcher:
     def match_again(self, numbers: Positions, linked: Iterable[tuple[int, int]], last: int) -> Matches:
         """Matches texts by all that is known of the texts up to `last`. The `linked` pairs are weighed again too."""
         sketches = self.memory.sketches(numbers)
-        found = self.index.search(signs_of(sketches.vectors), NEIGHBOURS + 1)
+        found = self.index.search(signs_of(sketches.vectors))
         neighbours, cosines = self._rank(numbers, found * (found != numbers[:, None]))
         row_of = {number: row for row, number in enumerate(numbers.tolist())}
         asked = [(row_of[text], candidate) for text, candidate in linked]

@@ -13,6 +13,7 @@ from adwatch.models.words import Positions
 
 # With more texts at hand than this, all are let go. One of 100 words takes 1.6 kB.
 HELD_TEXTS = 200_000
+_VECTORS_AT_ONCE = 128
 
 Fetch = Callable[[Positions], Iterable[tuple[Positions, Sketches]]]
 
@@ -81,7 +82,14 @@ class TextMemory:
         cosines = np.zeros(others.shape)
         rows = np.flatnonzero(other_slots.any(axis=1))
         slots, other_slots = slots[rows], other_slots[rows]
-        dots = np.einsum("tkd,td->tk", self._vectors[other_slots], self._vectors[slots], dtype=np.int32)
+        # No sum passes 2**24, so floats hold it. A few rows at a time stay in the processor's cache.
+        dots, step = np.empty(other_slots.shape, np.float32), _VECTORS_AT_ONCE // others.shape[1]
+        for start in range(0, len(rows), step):
+            part = slice(start, start + step)
+            np.vecdot(self._floats(other_slots[part]), self._floats(slots[part, None]), out=dots[part])
         norms = self._norms[slots, None] * self._norms[other_slots]
         cosines[rows] = (other_slots > 0) * comparable(dots / np.maximum(norms, 1), self._scale)
         return cosines
+
+    def _floats(self, slots: NDArray[np.int32]) -> Floats:
+        return self._vectors.take(slots, axis=0).astype(np.float32)

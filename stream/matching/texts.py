@@ -55,9 +55,11 @@ class TextLinker:
         self._removals = store.setting("removals")
         self._file = IndexFile(store)
         self.index = self._file.load()
+        grown = False
         for numbers, sketches in store.texts.sketches(np.arange(self.index.first_recent, self._last + 1)):
             self.index.add(numbers, signs_of(sketches.vectors))
-        if self.index.compact():
+            grown |= self.index.compact()
+        if grown:
             self._file.save(self.index)
         self.window = Window(self.memory, judge.language, store.setting("counted"), self._last)
         self._matcher = Matcher(self.memory, self.index, self.window)

@@ -27,7 +27,7 @@ def test_signs_keep_the_angle_between_vectors():
 
 def test_a_new_text_finds_only_earlier_ones():
     signs = np.random.default_rng(0).integers(0, 256, (2, index.BITS // 8), np.uint8)[[0, 1, 0]]
-    assert TextIndex().search(signs, 2, np.array([1, 2, 3])).tolist() == [[0, 0], [1, 0], [1, 2]]
+    assert TextIndex().search(signs, np.array([1, 2, 3]))[:, :2].tolist() == [[0, 0], [1, 0], [1, 2]]
 
 
 def test_a_grown_index_turns_approximate_and_still_finds(small_index):
@@ -40,7 +40,7 @@ def test_a_grown_index_turns_approximate_and_still_finds(small_index):
     assert len(texts) == len(signs) and texts.older.ntotal > 9000
     wanted = np.arange(1, len(signs), 25)
     queries = noisy_copies(signs[wanted - 1], rng)
-    assert (texts.search(queries, 1)[:, 0] == wanted).mean() > 0.95
+    assert (texts.search(queries)[:, 0] == wanted).mean() > 0.95
 
 
 def test_a_restart_reads_the_approximate_index_and_builds_nothing(small_index, monkeypatch, store, groups, ad):
