@@ -1,6 +1,5 @@
 """The `adwatch` command."""
 
-import os
 import sys
 from importlib import import_module
 
@@ -8,6 +7,7 @@ from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.commands.groups import app
 from adwatch.stream.garbage import collect_garbage_seldom
 from adwatch.stream.store.database import DatabaseError, is_damage
+from adwatch.stream.threads import start_no_pools
 
 # Importing a module of commands registers them, and the help lists them in this order.
 for module in (
@@ -42,9 +42,7 @@ TRAINING_PACKAGES = {
 
 def main() -> None:
     if sys.argv[1:2] not in (["train"], ["eval"]):
-        # FAISS and BLAS each spin a pool of threads, which costs more than it gains on batches of our size.
-        for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-            os.environ.setdefault(variable, "1")
+        start_no_pools()
     collect_garbage_seldom()
     try:
         app(prog_name="adwatch")

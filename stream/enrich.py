@@ -23,6 +23,7 @@ from adwatch.stream.keys import load_key
 from adwatch.stream.records.originals import original_of
 from adwatch.stream.records.reader import as_record
 from adwatch.stream.sealing import Sealer
+from adwatch.stream.threads import one_thread
 
 # About 70 MB of findings: most reposts come within this many different texts of the original.
 REMEMBERED_TEXTS = 20_000
@@ -115,6 +116,7 @@ class Enricher:
         )
 
 
+@one_thread()
 def enrich(
     ads: Iterable[Mapping[str, Any] | Ad],
     *,

@@ -22,6 +22,7 @@ from adwatch.stream.keys import load_key
 from adwatch.stream.sealing import seal_to
 from adwatch.stream.store.audit import AuditLog, operator
 from adwatch.stream.store.store import Store
+from adwatch.stream.threads import one_thread
 from adwatch.stream.upgrade import open_store, with_present_masking
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Monitor:
         self._closing, self._linking = ExitStack(), False
         self.store = self._closing.enter_context(open_store(folder, self._given_key, create, region))
 
+    @one_thread()
     def process(self, ads: Iterable[Mapping[str, Any] | Ad]) -> list[Alert]:
         """Masks, analyses, links and stores the ads. Returns every alert that has not been delivered yet, in order."""
         from adwatch.stream.files import batches_of
@@ -114,6 +116,7 @@ class Monitor:
 
         return reveal(self.store, self.audit, operator(), cluster_id, Path(identity), reason, self._region)
 
+    @one_thread()
     def erase(self, value: str | Picture, by: "By | None" = None, rewrite: bool = True) -> "Erased":
         """Removes the ads that have a contact, an id or a picture, for good. `rewrite` leaves no scrap in the file."""
         from adwatch.stream.desk.erasure import By, erase
@@ -126,6 +129,7 @@ class Monitor:
         scrub_fully(self.store, rewrite)
         return erased
 
+    @one_thread()
     def expire(self, keep_days: float, rewrite: bool = True) -> int:
         """Removes the ads that arrived over `keep_days` ago, except in clusters of interest. Returns how many."""
         from adwatch.stream.desk.retention import expire
@@ -137,6 +141,7 @@ class Monitor:
         scrub_fully(self.store, rewrite)
         return removed
 
+    @one_thread()
     def reindex(self, advance: Callable[[int], object] = int) -> None:
         """Brings the stored ads up to this monitor's models."""
         from adwatch.stream.reindex import reindex
