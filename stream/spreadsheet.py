@@ -9,11 +9,11 @@ _BLANKS = r"""[ '"\x00-\x08\xa0\u200b\u3000\ufeff]*"""
 _FORMULA = rf"(?={_BLANKS}[=+\-@＝＋－＠]|'*[\t\r\n])"
 # A spreadsheet that expects another separator starts a new cell after a semicolon, a tab or a line break. There a dash
 # is most often a bullet, and can do harm only with a function, a program or another file after it.
-_INNER_START = r"(?<=[;\t\r\n])"
+_INNER_START = r"[;\t\r\n]"
 _HARMLESS_LINE = r"(?:[^(|!\r\n]|!(?![\w$'])|(?<= )\((?=[a-z ]+\))){0,400}+(?:[\r\n]|\Z)"
 _INNER_FORMULA = rf"(?={_BLANKS}(?:[=＝]|[+\-@＋－＠](?!{_HARMLESS_LINE})))"
-_UNGUARDED = re.compile(rf"^{_FORMULA}|{_INNER_START}{_INNER_FORMULA}")
-_GUARD = re.compile(rf"^'{_FORMULA}|{_INNER_START}'{_INNER_FORMULA}")
+_STARTS_FORMULA, _BEFORE_FORMULA = re.compile(_FORMULA), re.compile(_INNER_START + _INNER_FORMULA)
+_GUARD = re.compile(rf"^'{_FORMULA}|(?<={_INNER_START})'{_INNER_FORMULA}")
 # What a spreadsheet would read as a number or a date, and write back otherwise.
 _CHANGED = re.compile(r"0\d+|\d{12,}|\d+(?:[eE]\d+|(?:[.,:/-]\d+){1,2})")
 
@@ -56,4 +56,11 @@ def unguarded(text: str) -> str:
 
 
 def _guarded(cell: object) -> object:
-    return cell if cell is None or isinstance(cell, int | float) else _UNGUARDED.sub("'", str(cell))
+    if cell is None or isinstance(cell, int | float):
+        return cell
+    text = str(cell)
+    return "'" * bool(_STARTS_FORMULA.match(text)) + _BEFORE_FORMULA.sub(_with_apostrophe, text)
+
+
+def _with_apostrophe(found: re.Match[str]) -> str:
+    return found[0] + "'"
