@@ -1,4 +1,4 @@
-"""Keeps FAISS and BLAS to one thread. Their pools spin between calls, which on batches of our size can triple the cost."""
+"""Keeps FAISS and BLAS to one thread. Their pools spin between calls, which can triple the cost of a batch."""
 
 import os
 from collections.abc import Iterator

@@ -1,6 +1,7 @@
 """Says what two texts have in common, in a form that a person can check."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -74,7 +75,9 @@ def shared_passages(one: MaskedText, other: MaskedText) -> tuple[list[Span], lis
     return comparison.spans(comparison.passages())
 
 
-def explain(one: MaskedText, other: MaskedText, language: Language) -> list[str]:
+# A cluster's next alert cites most of the same links.
+@lru_cache(2048)
+def explain(one: MaskedText, other: MaskedText, language: Language) -> tuple[str, ...]:
     """Shared passages, then shorter wording, each the rarest first, and then habits."""
     comparison = _Comparison(one, other)
     passages, pairs = comparison.passages(), comparison.shared(PAIR)
@@ -87,4 +90,4 @@ def explain(one: MaskedText, other: MaskedText, language: Language) -> list[str]
     written = Words([MaskedText(PLACEHOLDER.sub("x", text)) for text in (one, other)])
     if habits := marked_habits(measure_habits(written, gaps_before(written))):
         evidence.append(f"habits: {', '.join(habits[:MAX_HABITS])}")
-    return evidence
+    return tuple(evidence)

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import asdict, dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,8 @@ def weights_of(counts: NDArray[np.integer], posters: int) -> NDArray[np.float64]
     return np.maximum(1 - np.log1p(counts) / np.log(posters + 2), 0) ** 2
 
 
-class Language(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Language:
     """Of `posters` unrelated posters, `counts` used the n-grams in `slots`."""
 
     slots: Codes
@@ -65,4 +67,4 @@ class Language(NamedTuple):
         return weights_of(self.users(hashes), self.posters)
 
     def save(self, path: Path) -> None:
-        np.savez_compressed(path, **self._asdict())
+        np.savez_compressed(path, **asdict(self))

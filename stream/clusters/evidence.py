@@ -49,7 +49,7 @@ def publish_links(clusters: Clusters, links: Sequence[StoredLink], ads: Mapping[
         if link.kind == "edit" or earlier.origin == later.origin:
             continue
         if link.kind == "image":
-            evidence = explain_photos(store, earlier, later)
+            evidence: Sequence[str] = explain_photos(store, earlier, later)
         elif link.token:
             evidence = ["the same text"] if link.kind == "template" else []
         else:
@@ -57,7 +57,7 @@ def publish_links(clusters: Clusters, links: Sequence[StoredLink], ads: Mapping[
             if link.kind == "template" and not any(line.startswith("passage") for line in evidence):
                 # A vendor's own template is boilerplate too, once it has come under many contacts.
                 evidence = explain(texts[earlier.text].body, texts[later.text].body, language)
-        published.append(Link(link.kind, (earlier.id, later.id), round(link.strength, 3), evidence))
+        published.append(Link(link.kind, (earlier.id, later.id), round(link.strength, 3), list(evidence)))
     return published
 
 

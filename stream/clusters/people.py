@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -89,10 +90,7 @@ def named_people(summary: Summary, corrections: Corrections) -> list[Counted]:
     uses = {n: use for n, use in summary.names.items() if n not in corrections.no_names and not n.startswith(UNNAMED)}
     # Rounded to a power of two, so that few ads call for a new count.
     counts = {name: 1 << max(use.texts.bit_length() - 1, 0) for name, use in uses.items()}
-    if len(counts) > 1:
-        groups = group_aliases(counts, {frozenset(pair.split("\n")) for pair in summary.together})
-    else:
-        groups = [[name] for name in counts]
+    groups = list(map(list, _spellings(tuple(counts.items()), frozenset(summary.together))))
     for pair in corrections.same:
         joined = [name for group in groups if not set(pair).isdisjoint(group) for name in group]
         groups = [group for group in groups if group[0] not in joined] + [sorted(joined)] * bool(joined)
@@ -108,6 +106,14 @@ def named_people(summary: Summary, corrections: Corrections) -> list[Counted]:
         odds += NAMELESS * math.log(min(2 * named_share, 1))
         people.append(Counted(group, round(1 / (1 + math.exp(-odds)), 3), readings[-1] >= LIKELY))
     return people
+
+
+@lru_cache(256)
+def _spellings(counts: tuple[tuple[str, int], ...], together: frozenset[str]) -> list[list[str]]:
+    """Most counts of a cluster find its names as they were."""
+    if len(counts) < 2:
+        return [[name] for name, _ in counts]
+    return group_aliases(dict(counts), {frozenset(pair.split("\n")) for pair in together})
 
 
 def _fold_working_names(people: Sequence[Counted], summary: Summary, hubs: set[str], judge: Judge) -> list[Counted]:

@@ -226,8 +226,8 @@ class Summary(msgspec.Struct, omit_defaults=True, gc=False):
                 self.names[name] = use
             else:
                 self.has_too_many_names = True
-        if len(self.together) < MAX_PAIRS:
-            self.together |= other.together
+        if other.together and len(self.together) < MAX_PAIRS:
+            self.together.update(pair for pair in other.together if self.names.keys() >= {*pair.split("\n")})
         for minor, ad in other.minors.items():
             if minor in self.minors or len(self.minors) < MAX_MINORS:
                 self.minors[minor] = min(self.minors.get(minor, ad), ad)
