@@ -14,6 +14,7 @@ from adwatch.models.links.sketch import sketch
 from adwatch.models.style.encoder import load_encoder
 from adwatch.schemas.alert import Alert
 from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.clusters.reading import LargeClusters
 from adwatch.stream.clusters.reconcile import Reconciler
 from adwatch.stream.clusters.summary import first_name_in
 from adwatch.stream.intake import Arrival, take_in
@@ -37,7 +38,7 @@ class Linker:
         self.store = store
         self.links_made: Counter[str] = Counter()
         self._encoder, self._watcher = load_encoder(models), Watcher(store)
-        self._photos = PhotoLinker(store)
+        self._photos, self._large = PhotoLinker(store), LargeClusters()
         with store.transaction():
             adopt_models(store, models, self._encoder)
             self._texts: TextLinker | None = self._load()
@@ -51,7 +52,7 @@ class Linker:
             # Memory is behind the store once texts have been removed, and ahead of it after a failure.
             texts, self._texts = self._texts if self._texts and self._texts.is_current() else None, None
             texts = texts or self._load()
-            clusters = Reconciler(store, texts.judge, by_arrivals=True)
+            clusters = Reconciler(store, texts.judge, by_arrivals=True, large=self._large)
             for run in take_in(store, ads):
                 self._link_run(run, texts, clusters)
                 if (last := run[-1].stored.number) == next_review(last - 1):

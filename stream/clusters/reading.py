@@ -10,16 +10,40 @@ from adwatch.stream.store.models import judge_of
 from adwatch.stream.store.store import Store
 
 
+# Decoding a cluster of a thousand names costs as much as linking twenty ads. One of this size has about seventy.
+LARGE_BYTES = 16_384
+KEPT_LARGE = 100
+
+
+class LargeClusters:
+    """The large clusters that one writer saved last, so that it need not decode them for each batch."""
+
+    def __init__(self) -> None:
+        self._saved: dict[int, tuple[bytes, Cluster]] = {}
+
+    def keep(self, state: bytes, cluster: Cluster) -> None:
+        """The caller must change the cluster no further."""
+        if len(state) >= LARGE_BYTES:
+            self._saved[cluster.number] = state, cluster
+            if len(self._saved) > KEPT_LARGE:
+                del self._saved[next(iter(self._saved))]
+
+    def take(self, number: int, state: bytes) -> Cluster | None:
+        """None unless the store still has the state that it was saved with."""
+        saved, cluster = self._saved.pop(number, (None, None))
+        return cluster if saved == state else None
+
+
 class Clusters:
-    def __init__(self, store: Store, judge: Judge | None = None) -> None:
-        self.store = store
+    def __init__(self, store: Store, judge: Judge | None = None, large: LargeClusters | None = None) -> None:
+        self.store, self._large = store, large or LargeClusters()
         self.judge = judge or judge_of(store)
         self.loaded: dict[int, Cluster] = {}
 
     def get(self, number: int) -> Cluster:
         if number not in self.loaded:
             if state := self.store.clusters.state(number):
-                self.loaded[number] = decode_cluster(state)
+                self.loaded[number] = self._large.take(number, state) or decode_cluster(state)
             else:
                 self.loaded[number] = self.count(Cluster(number, Summary.of_all(self.store.ads.in_clusters([number]))))
         return self.loaded[number]

@@ -12,7 +12,7 @@ from adwatch.schemas.alert import Alert, Change
 from adwatch.stream.clusters.alerts import build_alert
 from adwatch.stream.clusters.cluster import RANKS, TOO_MANY_NAMES, Cluster
 from adwatch.stream.clusters.components import Part, components, facts_on, reach
-from adwatch.stream.clusters.reading import Clusters
+from adwatch.stream.clusters.reading import Clusters, LargeClusters
 from adwatch.stream.clusters.summary import Summary, with_added_names
 from adwatch.stream.forest import Forest
 from adwatch.stream.store.records import ClusterId, Seen, StoredAd, StoredLink
@@ -26,8 +26,10 @@ class Reconciler(Clusters):
     `by_arrivals` says that it is new ads that change the facts, and no analyst or removal.
     """
 
-    def __init__(self, store: Store, judge: Judge | None = None, by_arrivals: bool = False) -> None:
-        super().__init__(store, judge)
+    def __init__(
+        self, store: Store, judge: Judge | None = None, by_arrivals: bool = False, large: LargeClusters | None = None
+    ) -> None:
+        super().__init__(store, judge, large)
         self.alerts: list[Alert] = []
         self._by_arrivals = by_arrivals
         self._changed: set[int] = set()
@@ -57,7 +59,10 @@ class Reconciler(Clusters):
         self._changed.add(cluster.number)
 
     def save(self) -> None:
-        self.store.clusters.put([self.loaded[number].row() for number in self._changed])
+        rows = [self.loaded[number].row() for number in self._changed]
+        self.store.clusters.put(rows)
+        for row in rows:
+            self._large.keep(row.state, self.loaded.pop(row.number))
         self._changed.clear()
 
     def build(self, number: int, part: Part) -> Cluster:

@@ -9,6 +9,9 @@ from adwatch.stream.store.database import IN_LIST, Database, listed
 from adwatch.stream.store.records import ClusterId, ClusterRow
 
 _decode_alert = msgspec.json.Decoder(Alert).decode
+_INSERT = f"INSERT INTO clusters VALUES ({', '.join('?' * len(ClusterRow._fields))})"
+_ASSIGNED = ", ".join(f"{field} = ?{at}" for at, field in enumerate(ClusterRow._fields[1:], 2))
+_UPDATE = f"UPDATE clusters SET {_ASSIGNED} WHERE number = ?1"
 
 
 class ClusterRows:
@@ -45,9 +48,11 @@ class ClusterRows:
         query = "SELECT coalesce((SELECT id FROM clusters WHERE number = ?1), (SELECT id FROM ads WHERE cluster = ?1))"
         return self._db.value(query, number)
 
-    def put(self, rows: Sequence[ClusterRow]) -> None:
-        self._db.executemany("DELETE FROM clusters WHERE number = ?", zip(row.number for row in rows))
-        self._db.executemany(f"INSERT INTO clusters VALUES ({', '.join('?' * len(ClusterRow._fields))})", rows)
+    def put(self, rows: Iterable[ClusterRow]) -> None:
+        """An update rewrites only the pages that differ, if the row keeps its size."""
+        for row in rows:
+            if not self._db.execute(_UPDATE, row).rowcount:
+                self._db.execute(_INSERT, row)
 
     def delete(self, number: int) -> None:
         self._db.execute("DELETE FROM clusters WHERE number = ?", (number,))

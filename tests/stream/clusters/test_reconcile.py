@@ -5,12 +5,13 @@ from contextlib import suppress
 
 import pytest
 
+from adwatch.stream.clusters import reading
 from adwatch.stream.clusters.listing import describe
 from adwatch.stream.clusters.reading import Clusters
 from adwatch.stream.clusters.reconcile import Reconciler
 from adwatch.stream.desk.decisions import Refused
 from adwatch.stream.desk.history import latest_decisions
-from tests.stream.desk.bench import TEMPLATE, ad
+from tests.stream.desk.bench import ONE, TEMPLATE, ad, trio
 
 DECISIONS = ["remove", "cut", "merge", "verdict", "verdict", "mute", "same", "no name", "name", "name", "restore"]
 STEPS = ["ad"] * 14 + DECISIONS + ["edit", "undo", "undo", "erase", "expire", "watch", "watch", "unwatch"]
@@ -127,7 +128,9 @@ def check_references(store):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_after_any_history_the_clusters_equal_a_rebuild_from_the_facts(bench, seed):
+def test_after_any_history_the_clusters_equal_a_rebuild_from_the_facts(bench, seed, monkeypatch):
+    # For every other seed, the linker keeps all clusters decoded between its batches.
+    monkeypatch.setattr(reading, "LARGE_BYTES", reading.LARGE_BYTES * (seed % 2))
     rng = random.Random(seed)
     bench.add_hub()
     for step in range(60):
@@ -156,3 +159,24 @@ def test_an_ad_joins_a_large_cluster_without_its_other_ads_being_read(bench, mon
     monkeypatch.setattr(bench.store.ads, "in_clusters", None)
     [alert] = bench.link(ad("new", "Ivy", "212-555-0101", day=2))
     assert (alert.ad_count, [link.kind for link in alert.links]) == (302, ["phone"])
+
+
+def test_a_large_cluster_is_decoded_only_once_somebody_else_has_changed_it(bench, monkeypatch):
+    decoded, decode = [], reading.decode_cluster
+    monkeypatch.setattr(reading, "LARGE_BYTES", 0)
+    monkeypatch.setattr(reading, "decode_cluster", lambda state: decoded.append(state) or decode(state))
+    bench.link(*trio())
+    bench.link(ad("again", "Mia", ONE, day=4))
+    assert not decoded
+    bench.analyst.mute(bench.number("again"))
+    assert bench.link(ad("new", "Eve", ONE, day=5)) == []
+
+
+def test_a_failed_batch_leaves_nothing_in_a_large_cluster(bench, monkeypatch):
+    monkeypatch.setattr(reading, "LARGE_BYTES", 0)
+    bench.link(*trio())
+    with monkeypatch.context() as broken, pytest.raises(TypeError):
+        broken.setattr(bench.store, "set_position", None)
+        bench.linker.link([ad("lost", "Eve", ONE, day=4)], {"topic": 1})
+    [alert] = bench.link(ad("new", "Kim", ONE, day=5))
+    assert sorted(person.name for person in alert.people) == ["ivy", "kim", "mia", "zoe"]
