@@ -4,6 +4,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ UNSEEN, SPACE, SYMBOL, DIGIT, LOWER, UPPER = range(6)
 _KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
 _FOLDED = np.zeros(sys.maxunicode + 1, np.uint32)
 _BASE = 0x9E3779B97F4A7C15
+_HALF, _MIXER = np.uint64(32), np.uint64(0xD6E8FEB86659FD93)
 
 
 def _classify(char: str) -> tuple[int, str]:
@@ -39,10 +41,30 @@ def _classify(char: str) -> tuple[int, str]:
     return SYMBOL, "'" if char in "’‘`" else char
 
 
+def _characters(text: str) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+    """The text's code points and their kinds. `_FOLDED` knows them all from then on."""
+    chars = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    kinds = _KINDS.take(chars)
+    if np.count_nonzero(kinds) < len(kinds):
+        for point in set(chars[kinds == UNSEEN].tolist()):
+            kind, plain = _classify(chr(point))
+            _FOLDED[point], _KINDS[point] = ord(plain), kind
+        kinds = _KINDS.take(chars)
+    return chars, kinds
+
+
+def _folded(text: str) -> NDArray[np.uint32]:
+    return _FOLDED.take(_characters(text)[0])
+
+
+def _offsets(lengths: Iterable[int]) -> Positions:
+    return np.fromiter(accumulate(lengths, initial=0), np.intp)
+
+
 def mix(hashes: Hashes) -> Hashes:
     """Spreads a hash over all 64 bits, so that any of them can pick a bucket."""
-    hashes = (hashes ^ (hashes >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    return hashes ^ (hashes >> np.uint64(32))
+    hashes = (hashes ^ (hashes >> _HALF)) * _MIXER
+    return hashes ^ (hashes >> _HALF)
 
 
 class _Powers:
@@ -67,7 +89,8 @@ class SpanHasher:
     def __init__(self, values: NDArray[np.unsignedinteger]) -> None:
         rising, self._falling = _POWERS.up_to(len(values) + 1)
         self._sums = np.zeros(len(values) + 1, np.uint64)
-        np.cumsum(values * rising[: len(values)], out=self._sums[1:])
+        np.multiply(values, rising[: len(values)], out=self._sums[1:])
+        np.add.accumulate(self._sums, out=self._sums)
 
     def __call__(self, starts: Positions, ends: Positions) -> Hashes:
         return mix((self._sums.take(ends) - self._sums.take(starts)) * self._falling.take(starts))
@@ -83,14 +106,8 @@ class Words:
     def __init__(self, texts: Sequence[MaskedText]) -> None:
         self.texts = texts
         self.joined = "\n".join([*texts, ""])
-        self.chars = np.frombuffer(self.joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-        self.char_offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
-        self.kinds = _KINDS.take(self.chars)
-        if not self.kinds.all():
-            for point in np.unique(self.chars[self.kinds == UNSEEN]).tolist():
-                kind, plain = _classify(chr(point))
-                _FOLDED[point], _KINDS[point] = ord(plain), kind
-            self.kinds = _KINDS.take(self.chars)
+        self.chars, self.kinds = _characters(self.joined)
+        self.char_offsets = _offsets(len(text) + 1 for text in texts)
         in_run = self.kinds >= DIGIT
         joins_previous = np.zeros(len(in_run) + 1, bool)
         joins_previous[1:-1] = in_run[1:] & in_run[:-1]
@@ -129,10 +146,11 @@ class Words:
 
 def fold(text: str) -> str:
     """The text in plain lower case, character for character as `Words` folds it."""
-    return Words([MaskedText(text)]).folded_chars[:-1].tobytes().decode("utf-32-le", "surrogatepass")
+    return _folded(text).tobytes().decode("utf-32-le", "surrogatepass")
 
 
 def hashes_of(spellings: Iterable[str]) -> Hashes:
     """Each whole spelling's hash in plain lower case."""
-    words = Words([MaskedText(spelling) for spelling in spellings])
-    return words.hash_folded_span(words.char_offsets[:-1], words.char_offsets[1:] - 1)
+    listed = list(spellings)
+    offsets = _offsets(map(len, listed))
+    return SpanHasher(_folded("".join(listed)))(offsets[:-1], offsets[1:])
