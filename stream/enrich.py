@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from adwatch.models.masking.key import Key
 from adwatch.models.masking.masker import MaskedAd, Masker
-from adwatch.models.names.tagger import Names, NameTagger
+from adwatch.models.names.tagger import Names
 from adwatch.models.recent import Recent
 from adwatch.models.risk.scorer import Priority, RiskScorer
 from adwatch.models.style.encoder import load_encoder, pack_vectors
@@ -50,8 +50,8 @@ class Enricher:
         self.key = key
         self.sealer = Sealer(seal_to) if seal_to else None
         self.masker = Masker(key, region)
-        self.names = NameTagger.load(models)
         self.risk = RiskScorer.load(models)
+        self.names = self.risk.tagger
         self.style = load_encoder(models)
         self._recent: Recent[Content, Findings] = Recent(REMEMBERED_TEXTS)
 
