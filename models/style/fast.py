@@ -7,11 +7,11 @@ make one dimension, with opposite signs. The summary is the sum of a learned row
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from adwatch.models.style.grams import FACT_VALUES, FACTS, FAMILIES, LEVELS, read_grams, settings, slots
 from adwatch.models.words import Positions, Words
@@ -70,8 +70,16 @@ class FastModel:
             run = slice(offsets[0], offsets[-1])
             weights = self._weights(entries[:, run], facts[:, run])
             vectors[first : first + RUN_TEXTS, :SKETCH] = _sketch(grams.buckets[:, run], weights, offsets)
-        vectors[:, SKETCH:] = unit_rows(common_counts(entries, grams.offsets, len(self.rows)) @ self._rows)
+        vectors[:, SKETCH:] = unit_rows(self._summaries(entries, grams.offsets))
         return vectors
+
+    def _summaries(self, entries: NDArray[np.uint16], offsets: Positions) -> Floats:
+        """Sums of whole numbers, so exact in any order of adding."""
+        by_word = entries[:SUMMARY_FAMILIES].T.astype(np.intp, order="C").ravel()
+        ones, sums = np.ones(len(by_word), np.float32), np.empty((len(offsets) - 1, SUMMARY), np.float32)
+        for text, (start, end) in enumerate(pairwise((offsets * SUMMARY_FAMILIES).tolist())):
+            sums[text] = ones[start:end].dot(self._rows.take(by_word[start:end], axis=0).astype(np.float32))
+        return sums
 
     def _weights(self, entries: NDArray[np.uint16], facts: NDArray[np.uint8]) -> Floats:
         triples = (facts[0::3] * np.uint16(FACT_VALUES) + facts[1::3]) * np.uint16(FACT_VALUES) + facts[2::3]
@@ -90,8 +98,9 @@ class FastModel:
         return sums.reshape(FACTS // 3, FACT_VALUES**3, -1)
 
     @cached_property
-    def _rows(self) -> Floats:
-        return self.rows.astype(np.float32)
+    def _rows(self) -> NDArray[np.int8]:
+        """A row for each entry: zeros for those that are no common n-gram."""
+        return np.pad(self.rows, ((FIRST_COMMON, 0), (0, 0)))
 
 
 def _sketch(buckets: NDArray[np.uint32], weights: Floats, offsets: Positions) -> Floats:
@@ -103,15 +112,6 @@ def _sketch(buckets: NDArray[np.uint32], weights: Floats, offsets: Positions) ->
 def sketch_places(buckets: NDArray[np.uint32], offsets: Positions) -> Positions:
     """Where each n-gram falls, among the slots of all texts."""
     return slots(buckets, 2 * SKETCH) + (np.arange(len(offsets) - 1) * 2 * SKETCH).repeat(np.diff(offsets))
-
-
-def common_counts(entries: NDArray[np.uint16], offsets: Positions, common: int) -> csr_array:
-    """How often each text has each common n-gram."""
-    by_word = entries[:SUMMARY_FAMILIES].T.ravel()
-    found = np.flatnonzero(by_word >= FIRST_COMMON)
-    columns = by_word.take(found).astype(np.int32) - FIRST_COMMON
-    starts = np.searchsorted(found, offsets * SUMMARY_FAMILIES).astype(np.int32)
-    return csr_array((np.ones(len(found), np.float32), columns, starts), shape=(len(offsets) - 1, common))
 
 
 def unit_rows(vectors: Floats) -> Floats:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from torch.nn import functional
 
 from adwatch.models.finetuning import progress
@@ -15,9 +16,9 @@ from adwatch.models.style.fast import (
     FIRST_COMMON,
     SKETCH,
     SUMMARY,
+    SUMMARY_FAMILIES,
     FastModel,
     Floats,
-    common_counts,
     sketch_places,
 )
 from adwatch.models.style.grams import BUCKETS, LEVELS, LOYALTIES, RATES, level_entries, settings
@@ -119,6 +120,15 @@ def _first_rows(common: Positions, rarities: Floats, start: FastModel | None) ->
     return rows
 
 
+def _common_counts(entries: NDArray[np.uint16], offsets: Positions, common: int) -> csr_array:
+    """How often each text has each common n-gram."""
+    by_word = entries[:SUMMARY_FAMILIES].T.ravel()
+    found = np.flatnonzero(by_word >= FIRST_COMMON)
+    columns = by_word.take(found).astype(np.int32) - FIRST_COMMON
+    starts = np.searchsorted(found, offsets * SUMMARY_FAMILIES).astype(np.int32)
+    return csr_array((np.ones(len(found), np.float32), columns, starts), shape=(len(offsets) - 1, common))
+
+
 def _train_summary(
     first_rows: Floats,
     rarities: Floats,
@@ -128,7 +138,7 @@ def _train_summary(
     schedule: Schedule,
 ) -> Floats:
     rows, random = torch.nn.Parameter(torch.from_numpy(first_rows)), np.random.default_rng(1)
-    counts = [common_counts(own_entries[source.grams.buckets], source.grams.offsets, len(rows)) for source in sources]
+    counts = [_common_counts(own_entries[source.grams.buckets], source.grams.offsets, len(rows)) for source in sources]
     for number, texts, anchors in _batches(sources, [rows], schedule, "Learning the summary of style"):
         batch = counts[number][texts]
         batch.data = rarities.take(batch.indices) * (random.random(batch.nnz, np.float32) > DROPOUT)
