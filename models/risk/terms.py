@@ -139,21 +139,21 @@ class PhraseFinder:
 
     def __init__(self, dictionary: Dictionary, lists: Sequence[Sequence[Sequence[str]]]) -> None:
         phrases = [phrase for listed in lists for phrase in listed]
-        text = _as_text(np.array([dictionary.numbers[term] for phrase in phrases for term in phrase], np.intp))
+        numbers = np.array([dictionary.numbers[term] for phrase in phrases for term in phrase], np.intp)
+        # The terms of no phrase share one character, which the search passes quickest. A surrogate is no character.
+        self._characters = np.zeros(len(dictionary), np.uint32)
+        self._characters[numbers] = numbers + 0x800 * (numbers >= 0xD800)
+        text = self._as_text(numbers)
         bounds = accumulate(map(len, phrases), initial=0)
         self._automaton = AhoCorasick([text[start:end] for start, end in pairwise(bounds)], store_patterns=False)
         self._lists = np.repeat(np.arange(len(lists)), [len(listed) for listed in lists])
 
     def find(self, numbers: Positions, passages: Positions) -> Matches:
         """The phrases among these terms that lie within one passage. `passages` numbers each term's."""
-        found = self._automaton.find_matches_as_indexes(_as_text(numbers), overlapping=True)
+        found = self._automaton.find_matches_as_indexes(self._as_text(numbers), overlapping=True)
         phrases, firsts, ends = np.fromiter(chain.from_iterable(found), np.intp).reshape(-1, 3).T
         matches = Matches(firsts, ends - 1, self._lists.take(phrases))
         return matches.where(passages.take(matches.firsts) == passages.take(matches.lasts))
 
-
-def _as_text(numbers: Positions) -> str:
-    """A character for each number. Surrogates are no characters, so the numbers pass over them."""
-    points = numbers.astype(np.uint32)
-    points[points >= 0xD800] += 0x800
-    return points.tobytes().decode("utf-32-le")
+    def _as_text(self, numbers: Positions) -> str:
+        return self._characters.take(numbers).tobytes().decode("utf-32-le")
