@@ -25,6 +25,7 @@ FAINTEST_ODDS = -3.5
 
 # What may stand between the parts of one name: Ava Sinclair, Mary-Jane, D'Angelo, J. Cole.
 _JOINT = re.compile(r" {1,3}|[-'’]|\. ?")
+_PLAIN_JOINTS = {"-": "-", "'": "'", "’": "'"}
 # The tagger knows no word of another script, so there it would take any greeting for a name.
 _LATIN = re.compile("[a-zà-ɏ]")
 # What may stand between two people of one list: "Mia (24) and her friend Mila", "Mia 24 | Mila 25".
@@ -88,9 +89,11 @@ def joined_parts(units: Units, tags: Tags) -> Iterator[list[Part]]:
 
 
 def _plain_name(text: str, name: list[Part], plain: Mapping[int, str]) -> str:
-    spelled = [plain.get(part.unit) or unstyled(text[part.start : part.end]) for part in name]
-    joints = [{"-": "-", "'": "'", "’": "'"}.get(text[part.end], " ") for part in name[:-1]]
-    return "".join(word + joint for word, joint in zip(spelled, [*joints, ""], strict=True))
+    spelled = []
+    for part in name:
+        word = plain.get(part.unit) or unstyled(text[part.start : part.end])
+        spelled += [word, _PLAIN_JOINTS.get(text[part.end], " ")]
+    return "".join(spelled[:-1])
 
 
 def _side_by_side(text: str, offers: list[Offer]) -> Iterator[frozenset[str]]:
