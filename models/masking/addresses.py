@@ -273,7 +273,7 @@ def _read_email(text: str, labels: list[re.Match[str]]) -> Span | None:
                 first, name = word.start(), word["word"].lower() + name
             elif not cued and len(name) < 5:
                 return None
-        elif name in COMMON_WORDS - _MAILBOX_WORDS:
+        elif name in COMMON_WORDS and name not in _MAILBOX_WORDS:
             if name in _PRONOUNS or not (domain[0] in MAIL_HOSTS or _WRITE_TO.before(text, first)):
                 return None
         elif name.isalpha() and (not meant or (mailbox["faint"] and (is_ordinary(name) or name != mailbox["name"]))):

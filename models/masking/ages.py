@@ -71,7 +71,7 @@ _SEX = re.compile(r"F\b(?![/-])| ?/ ?[fmFM]\b")
 _NAME_AND = re.compile(rf"\b([A-Z][a-z]+){AND}\Z")
 _SECOND = re.compile(rf"{AND}\d\d\b")
 # As written to get past a site's filter.
-_SPACED_TEEN = re.compile(r" 1 [3-7](?![ .,:/-]?\d)")
+_SPACED_TEEN = re.compile(r"1(?<= 1) [3-7](?![ .,:/-]?\d)")
 
 
 def find_ages(text: str) -> Iterator[Span]:
@@ -82,7 +82,7 @@ def find_ages(text: str) -> Iterator[Span]:
         if has_unit or (years >= YOUNGEST_BARE and _may_be_bare_age(word, text, start, end, years)):
             yield from _spans(SmallNumber(text, start, end, years))
     for found in _SPACED_TEEN.finditer(text):
-        number = SmallNumber(text, found.start() + 1, found.end(), int(found[0].replace(" ", "")))
+        number = SmallNumber(text, *found.span(), int(found[0].replace(" ", "")))
         if number.subject(number.lead):
             yield from _spans(number)
     for start, end in _SAYS_MINOR.find(text):

@@ -58,8 +58,6 @@ _NUMBER_LETTERS = set(map(frozenset, _DRAWN_OUT))
 
 _SPELLINGS = [word for word in (*NUMBER_WORDS, *_REPEATS, *_SOUND_ALIKES) if "-" not in word]
 _SPELLING_FINDER = AhoCorasick(_SPELLINGS)
-# "n1ne" and "thr33".
-_UNLEET = str.maketrans("031", "oei")
 _FIGURES = re.compile("[0-9]+")
 # The words of one number, or else any word.
 WORD = re.compile(
@@ -102,7 +100,9 @@ def read_digits(word: str) -> tuple[Piece, ...]:
         return (Piece(0, len(word), NUMBER_WORDS[meant], "word"),)
     if not word.strip(_LOOK_ALIKES_ALONE):
         return tuple(Piece(index, index + 1, _LOOK_ALIKES[char], "look") for index, char in enumerate(word))
-    found = _SPELLING_FINDER.find_matches_as_indexes(lower.translate(_UNLEET), overlapping=True)
+    # "n1ne" and "thr33".
+    lettered = lower.replace("0", "o").replace("3", "e").replace("1", "i")
+    found = _SPELLING_FINDER.find_matches_as_indexes(lettered, overlapping=True)
     if len(found) < 2 and word.isalpha():
         return ()
     # Of the spellings that start at one place, the longest ends last.

@@ -182,7 +182,8 @@ def _repeated(written: str, contacts: Sequence[Span]) -> Iterator[Span]:
     figures = [found.start() for found in re.finditer(r"\d", written)]
     digits, lower = "".join([written[at] for at in figures]), written.lower()
     for contact in contacts:
-        if contact.kind == "phone" and contact.value:
+        # Parsing is slow, and every number's tail holds its last two digits.
+        if contact.kind == "phone" and contact.value and contact.value[-2:] in digits:
             number = parse_number(contact.value, "US") if contact.value[0] == "+" else None
             tail = contact.value[1 + len(number.country_code) if number else 0 :][-_PHONE_TAIL:]
             for at in places_of(tail, digits):

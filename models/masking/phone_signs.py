@@ -30,9 +30,9 @@ _UNIT = rf"(?:%|(?<![ ])[{CURRENCY}]|[{CURRENCY}](?![{CURRENCY}])|{one_of('numbe
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", "(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
 # After a currency sign and a space these are no price: the sign ends the price before, or is an ornament.
 _NINE_IN_GROUPS = r"\d{2,3} (?: \ \d{3}\ (?!000)\d{3} | (?:\ \d{2,3}){3} (?<![05]) ) (?!\ ?\d)"
-# Prices, tyre sizes, times, measures, dates, positions and lists of codes.
+# Prices, tyre sizes, times, measures, dates, positions and lists of codes. The first line says where one may start.
 QUANTITY = Pattern(rf"""
-    (?=[\d{CURRENCY}\ a-z-]) (?:
+    (?= (?<!\d) (?: [\d{CURRENCY}] | [a-z]\d | (?<=,)[\ -] ) | 24/7 ) (?:
     (?<!\d)[{CURRENCY}] (?:\ (?!{_NINE_IN_GROUPS}))? (?:\d{{1,7}}|\d+00)(?!\d)(?:[.,]\d+)*
     | \b[1-3]\d5 [\ /] [2-8][05] [\ /] [12]\d \ \d{{2,3}}(?=[hvwyt]\b)
     | (?<![\d:])\d\d?[:h][0-5]\d(?::[0-5]\d)?(?![\d:])

@@ -36,7 +36,8 @@ _USUAL = b"\t\n\r" + bytes(range(ord(" "), ord("~") + 1))
 _SEVERAL = sorted((written for written in _LOOK_ALIKES if len(written) > 1), key=len, reverse=True)
 # Each opens with a character beyond ASCII, so that the engine can skip the rest of the text.
 _TAILS = "|".join(f"(?<={re.escape(one[0])}){re.escape(one[1:])}" for one in _SEVERAL)
-_UNUSUAL = re.compile(rf"[^\t\n\r -~](?:{_TAILS})?")
+_HEADS = "".join(sorted({one[0] for one in _SEVERAL}))
+_UNUSUAL = re.compile(rf"[^\t\n\r -~](?:(?<=[{re.escape(_HEADS)}])(?:{_TAILS}))?")
 _ESCAPED_BYTES = re.compile(r"\\x[c-f][0-9a-f](?:\\x[89ab][0-9a-f]){1,3}")
 # A scraper that writes a list of strings into a cell leaves its escapes in the text.
 _UNUSUAL_OR_ESCAPED = re.compile(

@@ -46,7 +46,12 @@ def listed(*names: str, languages: tuple[str, ...] = tuple(LANGUAGES)) -> frozen
 def any_of(phrases: Iterable[str]) -> str:
     """A regular expression for one of the phrases, the longest first."""
     ordered = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
-    return "(?:" + "|".join([re.escape(phrase).replace(r"\*", "[a-z]*") for phrase in ordered] or ["(?!)"]) + ")"
+    if not ordered:
+        return "(?!)"
+    # Case-blind choices are each tried in full, so one look at the first letter spares most places all of them.
+    initials = re.escape("".join(sorted({phrase[0] for phrase in ordered})))
+    choices = "|".join([re.escape(phrase).replace(r"\*", "[a-z]*") for phrase in ordered])
+    return f"(?:(?=[{initials}])(?:{choices}))"
 
 
 def one_of(*names: str) -> str:
