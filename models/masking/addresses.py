@@ -287,6 +287,9 @@ def _read_email(text: str, labels: list[re.Match[str]]) -> Span | None:
 def _is_link(text: str, labels: list[re.Match[str]], tail: str) -> bool:
     """Whether a name with no scheme and no www is a link, and not two sentences or talk of a "dot com"."""
     name, top, dot = labels[-2][2], labels[-1][2], labels[-1][1]
+    if dot is None:
+        # A word such as "point" that only what follows the name made a dot: "meeting point London at 5".
+        return False
     start, end = labels[0].start(2), labels[-1].end()
     cued = _LINK_CUE.before(text, start)
     if (

@@ -39,6 +39,11 @@ def test_a_doubtful_contact_is_masked_and_links_nothing(text, masked):
     assert tokens(text) == []
 
 
+@pytest.mark.parametrize("text", ["Meeting point London at 5", "check point is at the gate", "a point to point walk"])
+def test_a_word_for_a_dot_in_a_sentence_makes_no_link(text):
+    assert masker.mask(Ad(text=text)).text == text
+
+
 def test_a_number_that_starts_in_the_title_is_masked_in_both():
     masked = masker.mask(Ad(title="Call 702 555", text="0143 today"))
     assert (masked.title, masked.text) == ("Call [PHONE]", "[PHONE] today")
