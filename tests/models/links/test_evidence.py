@@ -29,7 +29,7 @@ def test_a_style_link_names_wording_and_habits():
 
 
 def test_punctuation_and_masks_alone_are_no_evidence():
-    assert explain("Noor is [AGE] and reads a lot. Call [PHONE]", "Gus rows most days at [AGE]. Text [PHONE]") == []
+    assert explain("Noor is [AGE] and reads a lot. Call [PHONE]", "Gus rows most days at [AGE]. Text [PHONE]") == ()
 
 
 @given(texts, texts)
