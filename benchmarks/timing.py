@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 KEY = "a key for benchmarks, and for nothing else"
@@ -17,8 +18,9 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def run_adwatch(*arguments: object) -> Cost:
-    command = [sys.executable, "-m", "adwatch", *map(str, arguments)]
+def run_adwatch(*arguments: object, program: Path | None = None) -> Cost:
+    """`program` is the `adwatch` command of another installation."""
+    command = [*([str(program)] if program else [sys.executable, "-m", "adwatch"]), *map(str, arguments)]
     start = time.perf_counter()
     process = subprocess.Popen(command, env=os.environ | {"ADWATCH_KEY": KEY}, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
