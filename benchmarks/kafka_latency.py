@@ -19,9 +19,9 @@ import typer
 
 from adwatch.models.masking.key import Key
 from adwatch.stream.enrich import Enricher
+from adwatch.stream.files.batches import BATCH_ADS
 from adwatch.stream.monitor import Monitor
 from adwatch.stream.records.reader import parse_ad
-from adwatch.stream.runner import BATCH_ADS
 from benchmarks.deployment import Broker, Deployment, Process, json_lines
 from benchmarks.feeds import generate
 

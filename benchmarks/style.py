@@ -14,9 +14,9 @@ from adwatch.models.style.encoder import Encoder, load_encoder
 from adwatch.models.words import Words
 from adwatch.schemas.ad import MAX_CHARACTERS
 from adwatch.schemas.enriched import MaskedText
+from adwatch.stream.files.batches import BATCH_ADS
 from adwatch.stream.files.feed import Feed
 from adwatch.stream.output import print_message, print_rows
-from adwatch.stream.runner import BATCH_ADS
 
 
 def measure(encoder: Encoder, texts: Sequence[MaskedText], batch: int) -> dict[str, float]:

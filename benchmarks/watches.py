@@ -20,7 +20,8 @@ from pyrage.x25519 import Identity
 from adwatch.models.masking.key import Key
 from adwatch.schemas.enriched import MaskedText
 from adwatch.stream.enrich import Enricher
-from adwatch.stream.files import batches_of, read
+from adwatch.stream.files import read
+from adwatch.stream.files.batches import BATCH_ADS, in_batches
 from adwatch.stream.monitor import Monitor
 from adwatch.stream.output import print_rows
 from adwatch.stream.store.watches import StoredWatch, Term
@@ -54,7 +55,7 @@ def main(ads: int = 20_000, watches: int = 10_000, repeats: int = 2) -> None:
         Monitor(folder / "plain", key=key).close()
         with Monitor(folder / "watched", key=key) as monitor:
             add_watches(monitor, watches)
-            batches = list(map(Enricher(key).enrich, batches_of(read(feed))))
+            batches = list(map(Enricher(key).enrich, in_batches(read(feed), BATCH_ADS)))
             start, watcher = time.process_time(), Watcher(monitor.store)
             matched = sum(len(watcher.match(batch)) for batch in batches)
             matching = time.process_time() - start

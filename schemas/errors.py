@@ -14,6 +14,9 @@ class RejectedRecord(AdwatchError):
         super().__init__(message)
         self.cause = cause
 
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return type(self), (self.cause, str(self))
+
 
 class UnreadField(RejectedRecord):
     """One value that can't be used. The ad is kept without it."""

@@ -1,7 +1,8 @@
 """The first stage: a batch of ads in, a batch of enriched ads out. No result depends on an earlier ad."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,12 +14,15 @@ from adwatch.models.masking.masker import MaskedAd, Masker
 from adwatch.models.names.tagger import Names
 from adwatch.models.recent import Recent
 from adwatch.models.risk.scorer import Priority, RiskScorer
-from adwatch.models.style.encoder import load_encoder, pack_vectors
+from adwatch.models.style.encoder import Encoder, load_encoder, pack_vectors
 from adwatch.models.words import Words
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd, MaskedText, Place
-from adwatch.stream.files import batches_of
+from adwatch.stream.files import feed_of_records
+from adwatch.stream.files.batches import BATCH_ADS, in_batches
+from adwatch.stream.files.feed import Feed
 from adwatch.stream.files.pictures import Pictures
+from adwatch.stream.halving import Rejected, work_on_each
 from adwatch.stream.keys import load_key
 from adwatch.stream.records.originals import original_of
 from adwatch.stream.records.reader import as_record
@@ -43,6 +47,16 @@ class Findings(NamedTuple):
     vector: bytes
 
 
+def _load_models(models: Path | None) -> tuple[RiskScorer, Encoder]:
+    return RiskScorer.load(models), load_encoder(models)
+
+
+@cache
+def _shipped_models() -> tuple[RiskScorer, Encoder]:
+    """Unlike a user's folder, these don't change while a program runs."""
+    return _load_models(None)
+
+
 class Enricher:
     """With public keys to `seal_to`, each enriched ad carries its original record, sealed."""
 
@@ -50,9 +64,8 @@ class Enricher:
         self.key = key
         self.sealer = Sealer(seal_to) if seal_to else None
         self.masker = Masker(key, region)
-        self.risk = RiskScorer.load(models)
+        self.risk, self.style = _load_models(models) if models else _shipped_models()
         self.names = self.risk.tagger
-        self.style = load_encoder(models)
         self._recent: Recent[Content, Findings] = Recent(REMEMBERED_TEXTS)
 
     def enrich(self, ads: Sequence[Ad]) -> list[EnrichedAd]:
@@ -116,6 +129,23 @@ class Enricher:
         )
 
 
+def enrich_each(enricher: Enricher, ads: Mapping[int, Ad], rejected: Rejected) -> dict[int, EnrichedAd]:
+    def enrich(some: list[Ad]) -> list[EnrichedAd]:
+        return [ad for batch in in_batches(some, BATCH_ADS) for ad in enricher.enrich(batch)]
+
+    enriched = work_on_each(enrich, ads, rejected, "enriching")
+    return dict(zip((index for index in ads if index not in rejected), enriched, strict=True))
+
+
+def enrich_batches(enricher: Enricher, feed: Feed, ads: Iterable[Ad] | None = None) -> Iterator[dict[int, EnrichedAd]]:
+    """The batches of `Feed.numbered`, enriched in this process."""
+    for batch in feed.numbered(ads):
+        rejected: Rejected = {}
+        enriched = enrich_each(enricher, batch, rejected)
+        feed.reject_failed(rejected)
+        yield enriched
+
+
 @one_thread()
 def enrich(
     ads: Iterable[Mapping[str, Any] | Ad],
@@ -126,7 +156,9 @@ def enrich(
 ) -> list[EnrichedAd]:
     """The ads masked, with their names and review priority. `images` is their pictures' folder. Nothing is stored."""
     enricher = Enricher(load_key(create=True), region, None if models is None else Path(models))
-    return [without_vector(ad) for batch in batches_of(ads, Pictures(images)) for ad in enricher.enrich(batch)]
+    feed = feed_of_records(Pictures(images))
+    batches = enrich_batches(enricher, feed, feed.from_records(ads))
+    return [without_vector(ad) for batch in batches for ad in batch.values()]
 
 
 def without_vector(ad: EnrichedAd) -> EnrichedAd:

@@ -18,6 +18,7 @@ from adwatch.stream.clusters.listing import ListedCluster, list_clusters
 from adwatch.stream.desk.picture_search import Picture, PictureSearch
 from adwatch.stream.desk.results import FoundCluster, found_clusters
 from adwatch.stream.desk.search import WAYS, Search, Way
+from adwatch.stream.halving import Rejected, work_on_each
 from adwatch.stream.keys import load_key
 from adwatch.stream.sealing import seal_to
 from adwatch.stream.store.audit import AuditLog, operator
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from adwatch.stream.desk.revealing import Revealed
     from adwatch.stream.desk.watches import Watch, Watches
     from adwatch.stream.enrich import Enricher
+    from adwatch.stream.files.feed import Feed
     from adwatch.stream.linker import Linker
 
 
@@ -62,13 +64,21 @@ class Monitor:
     @one_thread()
     def process(self, ads: Iterable[Mapping[str, Any] | Ad]) -> list[Alert]:
         """Masks, analyses, links and stores the ads. Returns every alert that has not been delivered yet, in order."""
-        from adwatch.stream.files import batches_of
+        from adwatch.stream.enrich import enrich_batches
+        from adwatch.stream.files import feed_of_records
         from adwatch.stream.files.pictures import Pictures
 
-        for batch in batches_of(ads, Pictures(self._images, self._hash_kind)):
-            self.link(self._enricher.enrich(batch))
+        feed = feed_of_records(Pictures(self._images, self._hash_kind))
+        for batch in enrich_batches(self._enricher, feed, feed.from_records(ads)):
+            self.link_from(feed, batch)
         self.store.outbox.mark_sent(alerts := self.store.outbox.unsent())
         return alerts
+
+    def link_from(self, feed: "Feed", ads: Mapping[int, EnrichedAd]) -> None:
+        """Links one of a feed's numbered batches, and has the feed report any ad that breaks the linker."""
+        rejected: Rejected = {}
+        work_on_each(self.link, ads, rejected, "linking")
+        feed.reject_failed(rejected)
 
     def link(self, ads: Sequence[EnrichedAd], positions: Mapping[str, int] | None = None) -> list[Alert]:
         """Links ads that are enriched already, in one transaction. Their alerts also wait in the store's outbox."""

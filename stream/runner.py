@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING
 from adwatch.models.masking.key import Key
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd
-from adwatch.stream.files.batches import BATCH_ADS
 from adwatch.stream.files.feed import Feed
 from adwatch.stream.garbage import collect_garbage_seldom
+from adwatch.stream.halving import Rejected
 
 if TYPE_CHECKING:
     from adwatch.stream.enrich import Enricher
@@ -29,35 +29,41 @@ PARALLEL_BYTES = 4_000_000
 MAX_WORKERS = 4
 
 Settings = tuple[Key, str, Path | None, str | None]
+Outcome = tuple[dict[int, EnrichedAd], Rejected]
 _settings: Settings
 
 
 @contextmanager
 def enriching(
     feed: Feed, key: Key, region: str, models: Path | None, seal_to: str | None = None
-) -> Iterator[Iterator[list[EnrichedAd]]]:
-    """The feed's batches, enriched and in order. A large feed is spread over the spare cores."""
+) -> Iterator[Iterator[dict[int, EnrichedAd]]]:
+    """The feed's numbered batches, enriched and in order. A large feed is spread over the spare cores."""
     workers = min((os.cpu_count() or 1) - 1, MAX_WORKERS)
     if workers < 1 or (feed.total_bytes or 0) < PARALLEL_BYTES:
-        from adwatch.stream.enrich import Enricher
+        from adwatch.stream.enrich import Enricher, enrich_batches
 
-        yield map(Enricher(key, region, models, seal_to).enrich, feed.batches(BATCH_ADS))
+        yield enrich_batches(Enricher(key, region, models, seal_to), feed)
         return
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(workers, context, _start_worker, ((key, region, models, seal_to),)) as pool:
         # An empty batch starts a worker, which then loads its models while this process loads its own.
-        yield _in_order(pool, feed.batches(BATCH_ADS), deque([pool.submit(_enrich, [])]), ahead=2 * workers + 2)
+        yield _in_order(pool, feed, deque([pool.submit(_enrich, {})]), ahead=2 * workers + 2)
 
 
 def _in_order(
-    pool: ProcessPoolExecutor, batches: Iterable[list[Ad]], pending: deque[Future[list[EnrichedAd]]], ahead: int
-) -> Iterator[list[EnrichedAd]]:
-    for batch in batches:
+    pool: ProcessPoolExecutor, feed: Feed, pending: deque[Future[Outcome]], ahead: int
+) -> Iterator[dict[int, EnrichedAd]]:
+    def oldest() -> dict[int, EnrichedAd]:
+        enriched, rejected = pending.popleft().result()
+        feed.reject_failed(rejected)
+        return enriched
+
+    for batch in feed.numbered():
         pending.append(pool.submit(_enrich, batch))
         if len(pending) > ahead:
-            yield pending.popleft().result()
+            yield oldest()
     while pending:
-        yield pending.popleft().result()
+        yield oldest()
 
 
 def _start_worker(settings: Settings) -> None:
@@ -82,5 +88,8 @@ def _enricher() -> "Enricher":
     return Enricher(*_settings)
 
 
-def _enrich(ads: list[Ad]) -> list[EnrichedAd]:
-    return _enricher().enrich(ads)
+def _enrich(ads: dict[int, Ad]) -> Outcome:
+    from adwatch.stream.enrich import enrich_each
+
+    rejected: Rejected = {}
+    return enrich_each(_enricher(), ads, rejected), rejected

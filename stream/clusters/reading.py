@@ -9,7 +9,6 @@ from adwatch.stream.clusters.summary import Summary
 from adwatch.stream.store.models import judge_of
 from adwatch.stream.store.store import Store
 
-
 # Decoding a cluster of a thousand names costs as much as linking twenty ads. One of this size has about seventy.
 LARGE_BYTES = 16_384
 KEPT_LARGE = 100

@@ -101,8 +101,8 @@ def _scan(
         store = monitor.store
         delivery = Delivery(store.outbox, lasting=state is not None)
         # The empty batch loads the models, and lets out what an earlier run left unsent.
-        for batch in chain([[]], batches):
-            monitor.link(batch)
+        for batch in chain([{}], batches):
+            monitor.link_from(feed, batch)
             if not sys.stdout.isatty():
                 standing.update(alerts := store.outbox.unsent())
                 delivery.send(alerts)
@@ -169,7 +169,7 @@ def enrich(
         open_feed(files, date_order, fields, encoding, Pictures(images)) as feed,
         enriching(feed, load_key(create=True), region, models) as batches,
     ):
-        plain = (without_vector(ad) for batch in batches for ad in batch)
+        plain = (without_vector(ad) for batch in batches for ad in batch.values())
         print_rows(plain, columns=["id", "advertised", "priority", "reasons", "title", "text"])
 
 
@@ -189,7 +189,7 @@ def embed(
     from adwatch.models.style.encoder import load_encoder
     from adwatch.models.words import Words
     from adwatch.stream.arrays import write_rows
-    from adwatch.stream.runner import BATCH_ADS
+    from adwatch.stream.files.batches import BATCH_ADS
 
     masker, encoder = Masker(Key.random(), region), load_encoder(models)
     with open_feed(files, date_order, fields, encoding) as feed:

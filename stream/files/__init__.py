@@ -11,11 +11,10 @@ from typing import Any
 
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.dates import Order
-from adwatch.stream.files.batches import BATCH_ADS, in_batches
 from adwatch.stream.files.feed import Feed
 from adwatch.stream.files.pictures import Pictures
 
-__all__ = ["as_ads", "batches_of", "read"]
+__all__ = ["as_ads", "feed_of_records", "read"]
 
 log = logging.getLogger("adwatch")
 
@@ -38,9 +37,9 @@ def as_ads(
     return _feed([], fields, "utf-8", date_order).from_records(records)
 
 
-def batches_of(records: Iterable[Mapping[str, Any] | Ad], pictures: Pictures | None = None) -> Iterator[list[Ad]]:
-    feed = Feed([], None, log.warning, note=log.info, pictures=pictures)
-    return in_batches(feed.from_records(records), BATCH_ADS)
+def feed_of_records(pictures: Pictures | None = None) -> Feed:
+    """For `Feed.from_records`."""
+    return Feed([], None, log.warning, note=log.info, pictures=pictures)
 
 
 def _feed(files: list[Path], fields: Mapping[str, str] | None, encoding: str, date_order: str | None) -> Feed:

@@ -3,11 +3,11 @@
 import io
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ import msgspec
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.dates import Order, shown_order
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
-from adwatch.stream.files.batches import as_they_come, in_batches
+from adwatch.stream.files.batches import BATCH_ADS, as_they_come, in_batches
 from adwatch.stream.files.formats import check_encoding, read_entries
 from adwatch.stream.files.json_values import read_json_lines
 from adwatch.stream.files.lines import Entry, UnreadableFile
@@ -36,6 +36,10 @@ from adwatch.stream.sealing import seal_to
 STANDARD_INPUT = Path("-")
 # Past this many, a file may not have more bad records than bytes. Only a compressed bomb does.
 MANY_REJECTED = 10_000
+# Once the models or the linker have failed on this many ads, every other would probably fail too.
+MOST_FAILED = 100
+# More ads than are ever between their reading and their linking.
+_KEPT_PLACES = 32 * BATCH_ADS
 # The causes of an unread field that an option would mend.
 _MENDABLE = ("ambiguous_date", "dropped_column")
 
@@ -75,6 +79,8 @@ class Feed:
         self._described: set[str] = set()
         self._finder = RecordReader(self._chosen)
         self._place: int | str = 0
+        self._places: dict[int, tuple[str, int | str]] = {}
+        self._failed = 0
         self._unread: Counter[str] = Counter()
         self._open_file: io.BufferedReader | None = None
         self._finished_bytes = 0
@@ -94,6 +100,12 @@ class Feed:
     def batches(self, size: int) -> Iterator[list[Ad]]:
         """At most `size` ads at a time. Those of a pipe don't wait for a batch to fill."""
         return as_they_come(self, size) if self.total_bytes is None else in_batches(self, size)
+
+    def numbered(self, ads: Iterable[Ad] | None = None) -> Iterator[dict[int, Ad]]:
+        """Batches of the files' ads, or of those that `from_records` gives, with numbers for `reject_failed`."""
+        numbers = count(self.accepted)
+        for batch in self.batches(BATCH_ADS) if ads is None else in_batches(ads, BATCH_ADS):
+            yield {next(numbers): ad for ad in batch}
 
     def labelled(self, *labels: str) -> Iterator[tuple[Ad, dict[str, Any]]]:
         """Each ad with those values of its record, None where one is missing.
@@ -118,6 +130,15 @@ class Feed:
         """Reports the record that was read last."""
         self.rejected += 1
         self._report_here(str(rejection))
+
+    def reject_failed(self, failed: Mapping[int, RejectedRecord]) -> None:
+        """Reports ads that were read, and on which the work then failed."""
+        for number, rejection in failed.items():
+            self.rejected += 1
+            self._failed += 1
+            self._report(f"{_written(*self._places[number % _KEPT_PLACES])}: {rejection}")
+        if self._failed >= MOST_FAILED:
+            raise AdwatchError(f"the work failed on {self._failed:,} ads, so the fault is not theirs. See above")
 
     @property
     def bytes_read(self) -> int:
@@ -216,12 +237,13 @@ class Feed:
                 else:
                     if (ad.images or ad.image_hashes) and self._pictures:
                         ad = self._pictures.hashed(ad, self._keep_without)
+                    self._places[self.accepted % _KEPT_PLACES] = name, self._place
                     self.accepted += 1
                     yield with_original(ad, record) if self._keeps_originals else ad, record
         except UnreadableFile as error:
             self.reject(RejectedRecord("unreadable", f"nothing after this could be read: {error}"))
-        for field, count in self._unread.items():
-            self._report(f"{name}: {count:,} {'ad was' if count == 1 else 'ads were'} kept without {field}")
+        for field, ads in self._unread.items():
+            self._report(f"{name}: {ads:,} {'ad was' if ads == 1 else 'ads were'} kept without {field}")
 
     def _keep_without(self, field: str, why: RejectedRecord) -> None:
         """Only the first of its kind is reported by place, since a whole column is usually alike."""
@@ -232,8 +254,7 @@ class Feed:
         self._unread[kind] += 1
 
     def _report_here(self, line: str, report: Callable[[str], None] | None = None) -> None:
-        place = f"line {self._place}" if isinstance(self._place, int) else self._place
-        (report or self._report)(f"{self.name}, {place}: {line}")
+        (report or self._report)(f"{_written(self.name, self._place)}: {line}")
 
     def _check_for_bomb(self, rejected: int) -> None:
         file = self._open_file
@@ -243,6 +264,10 @@ class Feed:
     def _records_in(self, path: Path) -> Iterator[Record]:
         with path.open("rb") as file:
             yield from _good_records(self._entries(file, path))
+
+
+def _written(name: str, place: int | str) -> str:
+    return f"{name}, line {place}" if isinstance(place, int) else f"{name}, {place}"
 
 
 def _good_records(entries: Iterable[Entry]) -> Iterator[Record]:

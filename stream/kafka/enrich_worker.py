@@ -6,11 +6,9 @@ from collections.abc import Mapping, Sequence
 import msgspec
 from aiokafka import ConsumerRecord
 
-from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.schemas.errors import RejectedRecord
-from adwatch.stream.enrich import Enricher
-from adwatch.stream.files.batches import BATCH_ADS, in_batches
+from adwatch.stream.enrich import Enricher, enrich_each
 from adwatch.stream.kafka.brokers import Brokers
 from adwatch.stream.kafka.feed_counts import FeedCounts
 from adwatch.stream.kafka.positions import check_key, enrich_positions, position_header
@@ -18,7 +16,7 @@ from adwatch.stream.kafka.publisher import Message
 from adwatch.stream.kafka.raw_ads import RawAds, sent_at
 from adwatch.stream.kafka.topics import check_ordered
 from adwatch.stream.kafka.transport import MessageBatch
-from adwatch.stream.kafka.worker import Rejected, Worker, WorkerOptions, work_on_each
+from adwatch.stream.kafka.worker import Worker, WorkerOptions
 from adwatch.stream.metrics import EnrichMetrics
 from adwatch.stream.records.reader import RecordReader
 
@@ -60,14 +58,6 @@ class EnrichWorker(Worker):
 
     async def saved_positions(self, partitions: set[int]) -> Mapping[int, int | None]:
         return await asyncio.to_thread(enrich_positions, self.brokers, partitions)
-
-
-def enrich_each(enricher: Enricher, ads: Mapping[int, Ad], rejected: Rejected) -> dict[int, EnrichedAd]:
-    def enrich(some: list[Ad]) -> list[EnrichedAd]:
-        return [ad for batch in in_batches(some, BATCH_ADS) for ad in enricher.enrich(batch)]
-
-    enriched = work_on_each(enrich, ads, rejected, "enriching")
-    return dict(zip((index for index in ads if index not in rejected), enriched, strict=True))
 
 
 def _as_messages(records: Sequence[ConsumerRecord], ads: Mapping[int, EnrichedAd]) -> list[Message]:

@@ -16,12 +16,13 @@ from adwatch.schemas.enriched import EnrichedAd
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
 from adwatch.schemas.messages import decode_message
 from adwatch.stream.desk.retention import expire
+from adwatch.stream.halving import work_on_each
 from adwatch.stream.kafka.brokers import Brokers, Topic
 from adwatch.stream.kafka.positions import committed_positions, resume
 from adwatch.stream.kafka.publisher import Message, too_small
 from adwatch.stream.kafka.topics import check_ordered
 from adwatch.stream.kafka.transport import MessageBatch
-from adwatch.stream.kafka.worker import Worker, WorkerOptions, decode_each, work_on_each
+from adwatch.stream.kafka.worker import Worker, WorkerOptions, decode_each
 from adwatch.stream.metrics import LinkMetrics, start_at_zero
 from adwatch.stream.monitor import Monitor
 from adwatch.stream.notifying import Notifier, NotifySettings

@@ -14,7 +14,8 @@ import msgspec
 from aiokafka import ConsumerRecord
 
 from adwatch.schemas.dead_letter import CAUSES
-from adwatch.schemas.errors import AdwatchError, RejectedRecord, describe_bug
+from adwatch.schemas.errors import AdwatchError, RejectedRecord
+from adwatch.stream.halving import Rejected
 from adwatch.stream.kafka.brokers import Brokers, Topic
 from adwatch.stream.kafka.positions import Note, resume
 from adwatch.stream.kafka.publisher import Message, OnTooLarge, Publisher
@@ -22,7 +23,6 @@ from adwatch.stream.kafka.rejections import Rejections, as_message
 from adwatch.stream.kafka.transport import BatchApp, MessageBatch
 from adwatch.stream.kafka.watchdog import Watchdog
 from adwatch.stream.metrics import WorkerMetrics, serve, start_at_zero
-from adwatch.stream.store.database import is_damage
 
 log = logging.getLogger("adwatch")
 
@@ -30,9 +30,7 @@ log = logging.getLogger("adwatch")
 FINISH_SECONDS = 6
 LEAVE_SECONDS = 2
 
-Item = TypeVar("Item")
 Result = TypeVar("Result")
-Rejected = dict[int, RejectedRecord]
 
 
 class WorkerOptions(NamedTuple):
@@ -175,22 +173,3 @@ def decode_each(
         except AdwatchError as error:
             raise AdwatchError(f"{record.topic}[{record.partition}] offset {record.offset}: {error}") from None
     return decoded, rejected
-
-
-def work_on_each(
-    work: Callable[[list[Item]], list[Result]], ads: Mapping[int, Item], rejected: Rejected, doing: str
-) -> list[Result]:
-    """An ad that breaks the work is found by halving and rejected, or it would stop the worker at every start."""
-    try:
-        return work(list(ads.values()))
-    except (AdwatchError, MemoryError, OSError):
-        raise
-    except Exception as error:
-        if not ads or is_damage(error):
-            raise
-        if len(ads) == 1:
-            log.error("%s an ad failed: %s", doing, describe_bug(error))
-            rejected[next(iter(ads))] = RejectedRecord("failed", f"{doing} raised {type(error).__name__}")
-            return []
-    items, half = list(ads.items()), len(ads) // 2
-    return [done for part in (items[:half], items[half:]) for done in work_on_each(work, dict(part), rejected, doing)]

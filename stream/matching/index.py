@@ -4,6 +4,8 @@ It holds one sign bit for each dimension of a rotated style vector. Hamming dist
 the older text, so exact search gives the same answer whatever the batch size.
 """
 
+from typing import Any
+
 import faiss
 import numpy as np
 from numpy.typing import NDArray
@@ -132,7 +134,7 @@ def _trained(sample: Signs) -> faiss.IndexBinaryIVF:
     points = _as_floats(sample)
     mean = points.mean(axis=0)
     points -= np.outer(points @ mean / max(mean @ mean, 1e-9), mean)
-    means = faiss.Kmeans(BITS, LISTS, niter=TRAINING_ROUNDS, spherical=True, min_points_per_centroid=1)
+    means: Any = faiss.Kmeans(BITS, LISTS, niter=TRAINING_ROUNDS, spherical=True, min_points_per_centroid=1)
     means.train(points)
     centres = faiss.IndexFlatIP(BITS)
     centres.add(np.rint(BITS * means.centroids))

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import issparse
 
 from adwatch.schemas.enriched import EnrichedAd
+from adwatch.stream.files.batches import BATCH_ADS
 from adwatch.stream.forest import Forest
 from adwatch.stream.linker import Linker
-from adwatch.stream.runner import BATCH_ADS
 from adwatch.stream.store.store import Store
 
 # A baseline gets the threshold that serves it best at this precision, chosen with the answers in hand.

@@ -11,11 +11,12 @@ from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.schemas.errors import AdwatchError, RejectedRecord
 from adwatch.stream.enrich import Enricher
+from adwatch.stream.files.batches import BATCH_ADS
 from adwatch.stream.files.feed import Feed
 from adwatch.stream.forest import Forest
 from adwatch.stream.matching.shared import links_by, shared_by
 from adwatch.stream.monitor import Monitor
-from adwatch.stream.runner import BATCH_ADS, enriching
+from adwatch.stream.runner import enriching
 from adwatch.stream.store.store import Store
 from adwatch.stream.upgrade import open_store
 
@@ -60,7 +61,7 @@ def connected_in_feed(feed: Feed, region: str) -> list[tuple[EnrichedAd, str]]:
     key = Key.random()
     with enriching(feed, key, region, None) as batches, Monitor(key=key) as monitor:
         for batch in batches:
-            monitor.link(batch)
+            monitor.link_from(feed, batch)
         return _connected(monitor.store)
 
 

@@ -7,9 +7,8 @@ from kafka import KafkaProducer, TopicPartition
 
 from adwatch.models.masking.key import Key
 from adwatch.schemas.ad import MAX_CHARACTERS, Ad
-from adwatch.stream.enrich import Enricher
+from adwatch.stream.enrich import Enricher, enrich_each
 from adwatch.stream.files.batches import BATCH_CHARACTERS
-from adwatch.stream.kafka.enrich_worker import enrich_each
 from adwatch.stream.kafka.positions import enrich_positions, resume
 from adwatch.stream.metrics import EnrichMetrics
 from benchmarks.deployment import wait_for

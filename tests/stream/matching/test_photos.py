@@ -9,7 +9,7 @@ from PIL import ImageOps
 
 import adwatch
 from adwatch.schemas.enriched import Identifier
-from adwatch.stream.files import batches_of
+from adwatch.stream.files import feed_of_records
 from adwatch.stream.files.pictures import Pictures
 from adwatch.stream.matching import hubs, photos
 from adwatch.stream.records.reader import as_record, parse_ad
@@ -197,7 +197,7 @@ def test_equal_addresses_link_and_file_names_tiles_and_stand_ins_do_not(folder, 
 
 def test_an_ad_is_the_same_through_ingest_and_has_one_version_hashed_or_not(folder):
     written = record("a", "https://cdn.example/1.jpg", "0.jpg", image_hashes=["ab"])
-    [[hashed]] = batches_of([written], Pictures(folder, "pdq"))
+    [hashed] = feed_of_records(Pictures(folder, "pdq")).from_records([written])
     assert parse_ad(json.loads(json.dumps(as_record(hashed)))) == hashed
     masked, plain = MASKER.mask(hashed), MASKER.mask(parse_ad(written))
     assert [photo.position for photo in masked.photos] == [2] and masked.version == plain.version
