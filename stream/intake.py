@@ -24,11 +24,12 @@ _WORD = re.compile(r"\w+")
 
 
 class Arrival(NamedTuple):
-    """`replaces` is the version that this one edits."""
+    """`replaces` is the version that this one edits, and `digest` is that of its text."""
 
     ad: EnrichedAd
     stored: StoredAd
     replaces: StoredAd | None
+    digest: int
 
 
 def take_in(store: Store, ads: Sequence[EnrichedAd]) -> Iterator[list[Arrival]]:
@@ -55,7 +56,7 @@ def take_in(store: Store, ads: Sequence[EnrichedAd]) -> Iterator[list[Arrival]]:
             replaces = next((pair for pair in reversed(versions) if _is_edit(ad, pair[1])), None)
             origin = replaces[0].origin if replaces else number
             stored = _stored(ad, number, origin, texts[digest], is_original, now)
-            run.append(Arrival(ad, stored, replaces and replaces[0]))
+            run.append(Arrival(ad, stored, replaces and replaces[0], digest))
             if replaces:
                 versions.remove(replaces)
                 latest.append(number)
@@ -165,7 +166,7 @@ def _stored(ad: EnrichedAd, number: int, origin: int, text: int, is_original: bo
 
 
 def _insert(store: Store, run: list[Arrival], last_text: int) -> list[Arrival]:
-    store.texts.add((new.stored.text, new.ad.title, new.ad.text) for new in run if new.stored.original)
+    store.texts.add((new.stored.text, new.digest, new.ad.title, new.ad.text) for new in run if new.stored.original)
     store.ads.put([new.stored for new in run])
     store.set("ads", run[-1].stored.number)
     store.set("texts", last_text)

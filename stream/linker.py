@@ -75,7 +75,7 @@ class Linker:
         distinctive = distinctive_texts(store, reposted, texts.judge.language)
         identified = [self._photos.identify(new.ad, new.stored) if new.ad.photos else new.ad for new in run]
         watches = self._watcher.match(identified)
-        for at, (_, ad, replaces) in enumerate(run):
+        for at, (_, ad, replaces, _) in enumerate(run):
             shared, disturbed = register(store, ad, replaces, distinctive)
             if scored := by_text.get(ad.number, []):
                 store.links.put(scored)

@@ -121,12 +121,13 @@ def _copy_ads(store: Store, old: Format1, masker: Masker) -> dict[str, str]:
         for before, text in batch:
             masked = _mask_again(before.enriched(text), masker)
             # Two texts may read the same once more is masked.
-            [number] = store.texts.numbers_of([digest_of(masked.title, masked.text)]).values() or [0]
+            digest = digest_of(masked.title, masked.text)
+            [number] = store.texts.numbers_of([digest]).values() or [0]
             if is_original := not number:
                 taken = store.texts.get([before.text])
                 store.set("texts", store.setting("texts") + bool(taken))
                 number = store.setting("texts") if taken else before.text
-                store.texts.add([(number, masked.title, masked.text)])
+                store.texts.add([(number, digest, masked.title, masked.text)])
             ad = replace(
                 before,
                 id=masked.id,

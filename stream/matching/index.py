@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 
 from adwatch.models.recent import Recent
 from adwatch.models.words import Positions
+from adwatch.stream.matching.pairing import paired, unpaired
 
 BITS = 1024
 NEIGHBOURS = 24
 Signs = NDArray[np.uint8]
-# A distance in the high bits and a text's number in the low ones.
-Keys = NDArray[np.int64]
 
 # The cost of exact search grows with the store, and at this size it is the largest part of linking.
 EXACT_TEXTS = 65_536
@@ -36,7 +35,6 @@ SETTLED_TEXTS = 500_000
 REMEMBERED_SEARCHES = 16_384
 
 _NOTHING = BITS + 1
-_NUMBER_BITS = 40
 _HADAMARD = 1 - 2 * (np.bitwise_count(np.arange(32)[:, None] & np.arange(32)) % 2).astype(np.float32)
 _FLIPS = np.random.RandomState(0).choice(np.array([-1, 1], np.float32), BITS)
 
@@ -57,7 +55,7 @@ class TextIndex:
         self._recent = faiss.IndexBinaryFlat(BITS)
         self._numbers = np.empty(0, np.intp)
         self.older, self.trained_on, self.first_recent = older, trained_on, first_recent
-        self._found_in_older: Recent[bytes, Keys] = Recent(REMEMBERED_SEARCHES)
+        self._found_in_older: Recent[bytes, Positions] = Recent(REMEMBERED_SEARCHES)
 
     def __len__(self) -> int:
         return len(self._numbers) + (self.older.ntotal if self.older else 0)
@@ -74,20 +72,19 @@ class TextIndex:
         itself, and gets one more.
         """
         distances, rows = self._recent.search(signs, NEIGHBOURS + 1)
-        found = [_keys(distances, np.append(self._numbers, 0).take(rows))]
+        found = [_with_distances(distances, np.append(self._numbers, 0).take(rows))]
         if self.older:
             found.append(np.array(self._found_in_older.get(list(map(bytes, signs)), self._search_older)))
         if numbers is not None:
-            bits = _as_floats(signs)
-            found.append(_keys((BITS - bits @ bits.T) / 2, numbers * np.tri(len(signs), k=-1, dtype=bool)))
-        return np.sort(np.hstack(found), axis=1)[:, : NEIGHBOURS + (numbers is None)] & ((1 << _NUMBER_BITS) - 1)
+            found.append(_with_distances(_distances_among(signs), numbers * np.tri(len(signs), k=-1, dtype=bool)))
+        return unpaired(np.sort(np.hstack(found), axis=1)[:, : NEIGHBOURS + (numbers is None)])[1]
 
-    def _search_older(self, queries: list[bytes]) -> Keys:
+    def _search_older(self, queries: list[bytes]) -> Positions:
         assert self.older
         self.older.nprobe = int(np.clip(LISTS * TEXTS_READ // max(self.older.ntotal, 1), *LISTS_READ))
         signs = np.frombuffer(b"".join(queries), np.uint8).reshape(len(queries), -1)
         distances, texts = self.older.search(signs, NEIGHBOURS + 1)
-        return _keys(distances, np.maximum(texts, 0))
+        return _with_distances(distances, np.maximum(texts, 0))
 
     def compact(self) -> bool:
         """Moves all but the latest texts to the approximate part, if there are too many for exact search.
@@ -119,19 +116,21 @@ class TextIndex:
         self._numbers = numbers
 
 
-def _keys(distances: np.ndarray, texts: Positions) -> Keys:
-    return np.where(texts > 0, distances, _NOTHING).astype(np.int64) << _NUMBER_BITS | texts
+def _with_distances(distances: np.ndarray, texts: Positions) -> Positions:
+    return paired(np.where(texts > 0, distances, _NOTHING), texts)
 
 
-def _as_floats(signs: Signs) -> NDArray[np.float32]:
-    """Each bit as 1 or -1, in FAISS's order."""
-    return 2 * np.unpackbits(signs, axis=1, bitorder="little").astype(np.float32) - 1
+def _distances_among(signs: Signs) -> NDArray[np.int32]:
+    distances, codes = np.empty((len(signs), len(signs)), np.int32), faiss.swig_ptr(signs)
+    faiss.hammings(codes, codes, *distances.shape, BITS // 8, faiss.swig_ptr(distances))
+    return distances
 
 
 def _trained(sample: Signs) -> faiss.IndexBinaryIVF:
     """The lists' centres are no mere signs, and leave out what all texts share. At the same cost of a search, that
     loses two thirds as many links as FAISS's binary centres. They are whole numbers, so that no batch size rounds."""
-    points = _as_floats(sample)
+    # Each bit as FAISS gives it to the centres.
+    points = 2 * np.unpackbits(sample, axis=1, bitorder="little").astype(np.float32) - 1
     mean = points.mean(axis=0)
     points -= np.outer(points @ mean / max(mean @ mean, 1e-9), mean)
     means: Any = faiss.Kmeans(BITS, LISTS, niter=TRAINING_ROUNDS, spherical=True, min_points_per_centroid=1)

@@ -1,6 +1,6 @@
 """Finds each text's candidates among the earlier ones, and gathers the evidence on them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from adwatch.models.links.wording import Evidence, Floats, Texts
 from adwatch.models.words import Positions
 from adwatch.stream.matching.index import NEIGHBOURS, TextIndex, signs_of
 from adwatch.stream.matching.memory import TextMemory
+from adwatch.stream.matching.pairing import paired, unpaired
 from adwatch.stream.matching.window import POSTER_TEXTS, Window
 
 # Of the neighbours that FAISS proposes, the closest few by exact cosine are weighed in full.
@@ -48,15 +49,15 @@ class Matcher:
         self.index.add(numbers, signs)
         grams = Grams(sketches.words)
         self._mark_fresh(numbers, grams, neighbours[:, 0] * (cosines[:, 0] >= PARENT_COSINE))
-        return self._match(numbers, grams, neighbours, cosines, (), numbers)
+        return self._match(numbers, grams, neighbours, cosines, numbers[:0], numbers)
 
     def match_again(self, numbers: Positions, linked: Iterable[tuple[int, int]], last: int) -> Matches:
-        """Matches texts by all that is known of the texts up to `last`. The `linked` pairs are weighed again too."""
+        """Matches sorted texts by all that is known up to the text `last`. The `linked` pairs are weighed again too."""
         sketches = self.memory.sketches(numbers)
         found = self.index.search(signs_of(sketches.vectors))
         neighbours, cosines = self._rank(numbers, found * (found != numbers[:, None]))
-        row_of = {number: row for row, number in enumerate(numbers.tolist())}
-        asked = [(row_of[text], candidate) for text, candidate in linked]
+        texts, candidates = np.array(list(linked), np.intp).reshape(-1, 2).T
+        asked = paired(numbers.searchsorted(texts), candidates)
         return self._match(numbers, Grams(sketches.words), neighbours, cosines, asked, np.full(len(numbers), last))
 
     def one_poster(self, texts: Positions, others: Positions) -> Mask:
@@ -82,15 +83,16 @@ class Matcher:
         grams: Grams,
         neighbours: Positions,
         cosines: Floats,
-        asked: Sequence[tuple[int, int]],
+        asked: Positions,
         lasts: Positions,
     ) -> Matches:
         memory, window = self.memory, self.window
         earlier = (cosines >= LEAST_COSINE) & (neighbours < numbers[:, None])
         rows, columns = np.nonzero(earlier & (earlier.cumsum(axis=1) <= CANDIDATES))
-        proposed = [*zip(rows.tolist(), neighbours[rows, columns].tolist(), strict=True), *asked]
-        proposed += window.pointed_to(numbers, grams, memory.traits(numbers))
-        rows, candidates = np.array(sorted(set(proposed)), np.intp).reshape(-1, 2).T
+        pointed = window.pointed_to(numbers, grams, memory.traits(numbers))
+        rows, candidates = unpaired(
+            np.unique(np.concatenate([paired(rows, neighbours[rows, columns]), asked, pointed]))
+        )
         lengths = np.fromiter(map(len, memory.words(candidates)), np.intp) // 4
         kept = np.minimum(lengths, grams.lengths.take(rows)) >= FEWEST_WORDS
         rows, candidates = rows[kept], candidates[kept]

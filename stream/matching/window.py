@@ -12,6 +12,7 @@ from adwatch.models.links.rarity import USES, Rarity
 from adwatch.models.links.sketch import Traits
 from adwatch.models.words import Positions
 from adwatch.stream.matching.memory import TextMemory
+from adwatch.stream.matching.pairing import paired, unpaired
 
 # Counting the latest texts only keeps "rare" meaning the same in a store of any size, and follows a feed's drift.
 WINDOW_TEXTS = 32_768
@@ -92,8 +93,8 @@ class Window:
         found.discard(text)
         return sorted(found)[-POSTER_TEXTS:]
 
-    def pointed_to(self, numbers: Positions, grams: Grams, traits: Traits) -> list[tuple[int, int]]:
-        """For each of these texts, by its row, the earlier ones that most of its rare n-grams point to."""
+    def pointed_to(self, numbers: Positions, grams: Grams, traits: Traits) -> Positions:
+        """For each of these texts, the earlier ones that most of its rare n-grams point to, as `paired` gives them."""
         hashes, rows = _pointing(grams, traits)
         pointers = self._pointers.take(hashes % len(self._pointers))
         texts = pointers >> 10
@@ -104,11 +105,9 @@ class Window:
         )
         counts, prior = self.rarity.counts(hashes.take(at).astype(np.uint32))
         at = at[(counts[:, USES] <= POINTING_USES) & (prior <= POINTING_PRIOR)]
-        pairs, votes = np.unique(rows.take(at) << 40 | texts.take(at), return_counts=True)
-        pairs = pairs.take(np.lexsort((-votes, pairs >> 40)))
-        rows = pairs >> 40
-        pairs = pairs[np.arange(len(pairs)) - rows.searchsorted(rows) < POINTED_TEXTS]
-        return list(zip((pairs >> 40).tolist(), (pairs & ((1 << 40) - 1)).tolist(), strict=True))
+        pairs, votes = np.unique(paired(rows.take(at), texts.take(at)), return_counts=True)
+        rows, _ = unpaired(pairs)
+        return pairs.take(np.lexsort((-votes, rows)))[np.arange(len(pairs)) - rows.searchsorted(rows) < POINTED_TEXTS]
 
 
 def _pointing(grams: Grams, traits: Traits) -> tuple[Positions, Positions]:

@@ -36,8 +36,8 @@ class StoredTexts:
     def numbers_after(self, text: int, most: int) -> list[int]:
         return self._db.values("SELECT number FROM texts WHERE number > ? ORDER BY number LIMIT ?", text, most)
 
-    def add(self, texts: Iterable[tuple[int, str, str]]) -> None:
-        rows = [(number, digest_of(title, text), title, text) for number, title, text in texts]
+    def add(self, rows: Iterable[tuple[int, int, str, str]]) -> None:
+        """Each row has a text's number, digest, title and text."""
         self._db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?)", rows)
 
     def delete_unused(self, texts: Iterable[int]) -> list[int]:
