@@ -113,11 +113,10 @@ def reach_back(monitor: Monitor) -> dict[str, Any]:
 
 
 def upkeep(monitor: Monitor) -> Iterator[dict[str, Any]]:
-    """What the link worker's chores cost: its gauge of ads, an hour's expiry, the next ad, and a rewrite."""
+    """What the link worker's chores cost: an hour's expiry, the next ad, and a rewrite."""
     store = monitor.store
     cutoff = store.db.value("SELECT arrived_at FROM ads WHERE number >= ?", ADS_A_DAY // 24)
     chores = {
-        "count": store.ads.count,
         "expiry": lambda: monitor.expire((time.time() - cutoff) / DAY_SECONDS, rewrite=False),
         "next ad": lambda: monitor.process(generate(1, seed=8)),
         "rewrite": lambda: scrub_fully(store, rewrite=True),

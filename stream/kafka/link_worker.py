@@ -26,6 +26,7 @@ from adwatch.stream.kafka.worker import Worker, WorkerOptions, decode_each
 from adwatch.stream.metrics import LinkMetrics, start_at_zero
 from adwatch.stream.monitor import Monitor
 from adwatch.stream.notifying import Notifier, NotifySettings
+from adwatch.stream.store.ads import RunningCount
 from adwatch.stream.store.records import DAY_SECONDS
 from adwatch.stream.store.scrub import rewrite_if_due
 from adwatch.stream.store.store import Store
@@ -59,6 +60,7 @@ class LinkWorker(Worker):
         super().__init__(brokers, monitor.key.fingerprint, options)
         self._monitor, self._store, self._linker, self._keep_days = monitor, monitor.store, monitor.linker, keep_days
         self._links_counted = Counter(self._linker.links_made)
+        self._count_ads = RunningCount(self._store.db)
         self._sending = asyncio.Lock()
         start_at_zero(self.metrics.links, get_args(LinkKind))
         start_at_zero(self.metrics.alerts, (*get_args(Level), "none"))
@@ -133,7 +135,7 @@ class LinkWorker(Worker):
     def _gauges(self) -> dict[str, int]:
         self._store.db.check_in_place()
         return {
-            "ads": self._store.ads.count(),
+            "ads": self._count_ads(),
             "index_size": self._linker.indexed_texts,
             "largest_cluster": self._store.clusters.largest(),
             "hubs": len(self._store.identifiers.hubs()),

@@ -194,5 +194,23 @@ class Ads:
         return heirs
 
 
+class RunningCount:
+    """`Ads.count` for whoever asks often. That reads every ad, and this only the new ones, unless some have gone."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._count, self._last, self._deletions = 0, 0, -1
+
+    def __call__(self) -> int:
+        db = self._db
+        with db.snapshot():
+            if (deletions := db.setting("deletions")) == self._deletions:
+                self._count += db.value("SELECT count(*) FROM ads WHERE number > ? AND origin = number", self._last)
+            else:
+                self._count = Ads(db).count()
+            self._last, self._deletions = db.setting("ads") or 0, deletions
+        return self._count
+
+
 def _names(ads: Iterable[StoredAd]) -> list[tuple[str, int]]:
     return [(name, ad.number) for ad in ads for name in ad.findings.name_chances]

@@ -11,6 +11,7 @@ from adwatch.stream.clusters.reading import Clusters
 from adwatch.stream.clusters.reconcile import Reconciler
 from adwatch.stream.desk.decisions import Refused
 from adwatch.stream.desk.history import latest_decisions
+from adwatch.stream.store.ads import RunningCount
 from tests.stream.desk.bench import ONE, TEMPLATE, ad, trio
 
 DECISIONS = ["remove", "cut", "merge", "verdict", "verdict", "mute", "same", "no name", "name", "name", "restore"]
@@ -133,8 +134,10 @@ def test_after_any_history_the_clusters_equal_a_rebuild_from_the_facts(bench, se
     monkeypatch.setattr(reading, "LARGE_BYTES", reading.LARGE_BYTES * (seed % 2))
     rng = random.Random(seed)
     bench.add_hub()
+    running_count = RunningCount(bench.store.db)
     for step in range(60):
         act(bench, rng, step)
+        assert running_count() == bench.store.ads.count()
         check_references(bench.store)
         assert shown(bench.store) == rebuilt(bench.store), step
 

@@ -67,3 +67,27 @@ def test_the_oldest_text_still_links_once_memory_has_let_it_go(small_index, monk
         path.unlink()
     Linker(store).link([ad(id="restarted", text=f"Back again. {first.text}")])
     assert ["a1", "running", "restarted"] in groups()
+
+
+def test_settled_lists_are_not_drawn_again(small_index, monkeypatch):
+    monkeypatch.setattr(index, "SETTLED_TEXTS", 5000)
+    signs, texts, drawn = (
+        np.random.default_rng(0).integers(0, 256, (500, index.BITS // 8), np.uint8),
+        TextIndex(),
+        set(),
+    )
+    for start in range(0, 50_000, len(signs)):
+        texts.add(np.arange(len(signs)) + start + 1, signs)
+        texts.compact()
+        drawn.add(texts.trained_on)
+    assert sorted(drawn) == [0, 2300, 9800]
+
+
+def test_a_text_is_found_again_after_it_has_moved_to_the_approximate_part(small_index):
+    signs, texts = np.random.default_rng(0).integers(0, 256, (3000, index.BITS // 8), np.uint8), TextIndex()
+    texts.add(np.arange(1, 2501), signs[:2500])
+    texts.compact()
+    assert texts.search(signs[2400:2401])[0, 0] == 2401
+    texts.add(np.arange(2501, 3001), signs[2500:])
+    assert texts.compact() and texts.first_recent > 2401
+    assert texts.search(signs[2400:2401])[0, 0] == 2401
