@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import MAXYEAR, UTC, datetime, timedelta
 from functools import cache, lru_cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from adwatch.stream.records.vocabulary import languages, listed, plain_name
 _PRESENTS = datetime(2004, 12, 31, 20, 0, 0), datetime(2008, 12, 20, 21, 17, 11)
 _NUMERIC_DATE = re.compile(r"\d+[/.-]\d+[/.-]\d+")
 _FRENCH_TIME = re.compile(r"\b(\d\d?) ?h ?(\d\d)\b")
+_MINUTES = re.compile(r"(?<![^\s,])\d\d?:([0-5]\d)(?::([0-5]\d))?(?![\d:.])")
 _YEAR = re.compile(r"\d{4}")
 
 
@@ -62,8 +63,18 @@ def _counted_from(now: datetime, first: datetime, second: datetime) -> datetime:
     raise ValueError
 
 
-@lru_cache(maxsize=4096)
 def _readings(text: str) -> list[datetime | None]:
+    """dateparser takes a millisecond, so it reads each hour of the clock once, and the minutes are added."""
+    if clock := _MINUTES.search(text):
+        first, second = _parsed(f"{text[: clock.start(1)]}00{text[clock.end() :]}")
+        if first and second and first.time() == second.time() and first.year < MAXYEAR:
+            past = timedelta(minutes=int(clock[1]), seconds=int(clock[2] or 0))
+            return [first + past, second + past]
+    return _parsed(text)
+
+
+@lru_cache(maxsize=16_384)
+def _parsed(text: str) -> list[datetime | None]:
     try:
         return [parser.get_date_data(text).date_obj for parser in _parsers()]
     except (ValueError, ArithmeticError):

@@ -1,5 +1,7 @@
 import os
+from contextlib import suppress
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from adwatch.models.masking.key import Key
 from adwatch.models.masking.versions import version
 from adwatch.schemas.errors import RejectedRecord
 from adwatch.stream.files import read
+from adwatch.stream.records import worded_dates
 from adwatch.stream.records.worded_dates import read_date
 
 NOW = datetime(2026, 3, 26, 12, 0, tzinfo=UTC)
@@ -62,6 +65,28 @@ def test_any_words_give_a_moment_in_utc_or_a_rejection(words):
         assert read_date(" ".join(words), None, lambda: NOW)[0].tzinfo == UTC
     except RejectedRecord as rejection:
         assert rejection.cause == "bad_date"
+
+
+FORMS = [
+    "25 de marzo de 2026 {}",
+    "{}, 31 déc. 2025",
+    "Ayer {}",
+    "31 dic {}",
+    "hoy {} +05:30",
+    "{} hours ago",
+    "lunes {}",
+]
+
+
+@given(st.sampled_from(FORMS), st.times(), st.sampled_from(["%H:%M", "%H:%M:%S", "%I:%M %p", "%H:%M CET"]))
+def test_minutes_that_are_added_give_what_the_whole_text_does(form, time, clock):
+    def reading():
+        with suppress(RejectedRecord):
+            return read_date(form.format(time.strftime(clock)), None, lambda: NOW)
+
+    with patch.object(worded_dates, "_readings", worded_dates._parsed):
+        whole = reading()
+    assert reading() == whole
 
 
 def test_a_file_of_relative_dates_gives_the_same_ads_and_a_copy_the_same_versions(tmp_path):
