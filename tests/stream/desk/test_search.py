@@ -96,10 +96,11 @@ def test_the_index_takes_up_new_texts_across_shards(bench, monkeypatch):
     monkeypatch.setattr(word_index, "SHARD_TEXTS", 4)
     monkeypatch.setattr(word_index, "STEP_TEXTS", 3)
     for count in range(1, 12, 5):
-        bench.link(*(ad(f"a{at}", text=f"quince w{at}") for at in range(count)))
+        bench.link(*(ad(f"a{at}", text=f"quince {at}xylograph") for at in range(count)))
         assert bench.find("quince") == {"words": [f"a{at}" for at in reversed(range(count))]}
+    assert any(name.startswith("search") for name in files_holding(bench.state, "5xylograph"))
     bench.erase("a5")
-    assert not files_holding(bench.state, "w5")
+    assert not files_holding(bench.state, "5xylograph")
     assert len(bench.find("quince")["words"]) == 10
 
 
