@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from urllib.parse import unquote
 
 from adwatch.models.masking.coinages import SURE_NAME, is_rare
@@ -217,6 +218,8 @@ def _is_top_level(name: str) -> bool:
 
 def _read_address(text: str, found: re.Match[str]) -> Span | None:
     labels = list(_NEXT_LABEL.re.finditer(text, *found.span("host")))
+    # The host ends before a word that only what follows made a dot, as in "meeting point London at 5".
+    labels[1:] = takewhile(lambda label: label[1], labels[1:])
     names = _names(labels)
     ends = [index for index in range(1, len(labels)) if names[index] in TOP_LEVELS]
     # "example.com.It is" ends at com, and "example.com.au" doesn't.
@@ -287,9 +290,6 @@ def _read_email(text: str, labels: list[re.Match[str]]) -> Span | None:
 def _is_link(text: str, labels: list[re.Match[str]], tail: str) -> bool:
     """Whether a name with no scheme and no www is a link, and not two sentences or talk of a "dot com"."""
     name, top, dot = labels[-2][2], labels[-1][2], labels[-1][1]
-    if dot is None:
-        # A word such as "point" that only what follows the name made a dot: "meeting point London at 5".
-        return False
     start, end = labels[0].start(2), labels[-1].end()
     cued = _LINK_CUE.before(text, start)
     if (

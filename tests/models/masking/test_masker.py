@@ -44,6 +44,11 @@ def test_a_word_for_a_dot_in_a_sentence_makes_no_link(text):
     assert masker.mask(Ad(text=text)).text == text
 
 
+@pytest.mark.parametrize("link", ["miarose.com", "miarose dot com", "www.miarose.example"])
+def test_a_link_before_such_a_word_is_masked_as_it_is_alone(link):
+    assert tokens(f"See {link} point uk at 5") == tokens(f"See {link}") != []
+
+
 def test_a_number_that_starts_in_the_title_is_masked_in_both():
     masked = masker.mask(Ad(title="Call 702 555", text="0143 today"))
     assert (masked.title, masked.text) == ("Call [PHONE]", "[PHONE] today")
