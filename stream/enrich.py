@@ -22,7 +22,7 @@ from adwatch.stream.files import feed_of_records
 from adwatch.stream.files.batches import BATCH_ADS, in_batches
 from adwatch.stream.files.feed import Feed
 from adwatch.stream.files.pictures import Pictures
-from adwatch.stream.halving import Rejected, work_on_each
+from adwatch.stream.halving import MOST_IN_A_ROW, Rejected, work_on_each
 from adwatch.stream.keys import load_key
 from adwatch.stream.records.originals import original_of
 from adwatch.stream.records.reader import as_record
@@ -129,11 +129,13 @@ class Enricher:
         )
 
 
-def enrich_each(enricher: Enricher, ads: Mapping[int, Ad], rejected: Rejected) -> dict[int, EnrichedAd]:
+def enrich_each(
+    enricher: Enricher, ads: Mapping[int, Ad], rejected: Rejected, most_in_a_row: int | None = None
+) -> dict[int, EnrichedAd]:
     def enrich(some: list[Ad]) -> list[EnrichedAd]:
         return [ad for batch in in_batches(some, BATCH_ADS) for ad in enricher.enrich(batch)]
 
-    enriched = work_on_each(enrich, ads, rejected, "enriching")
+    enriched = work_on_each(enrich, ads, rejected, "enriching", most_in_a_row)
     return dict(zip((index for index in ads if index not in rejected), enriched, strict=True))
 
 
@@ -141,7 +143,7 @@ def enrich_batches(enricher: Enricher, feed: Feed, ads: Iterable[Ad] | None = No
     """The batches of `Feed.numbered`, enriched in this process."""
     for batch in feed.numbered(ads):
         rejected: Rejected = {}
-        enriched = enrich_each(enricher, batch, rejected)
+        enriched = enrich_each(enricher, batch, rejected, MOST_IN_A_ROW)
         feed.reject_failed(rejected)
         yield enriched
 

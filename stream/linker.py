@@ -51,6 +51,7 @@ class Linker:
         with store.transaction():
             # Memory is behind the store once texts have been removed, and ahead of it after a failure.
             texts, self._texts = self._texts if self._texts and self._texts.is_current() else None, None
+            # The old index is gone by now, so memory never holds two.
             texts = texts or self._load()
             clusters = Reconciler(store, texts.judge, by_arrivals=True, large=self._large)
             for run in take_in(store, ads):

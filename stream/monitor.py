@@ -18,7 +18,7 @@ from adwatch.stream.clusters.listing import ListedCluster, list_clusters
 from adwatch.stream.desk.picture_search import Picture, PictureSearch
 from adwatch.stream.desk.results import FoundCluster, found_clusters
 from adwatch.stream.desk.search import WAYS, Search, Way
-from adwatch.stream.halving import Rejected, work_on_each
+from adwatch.stream.halving import MOST_IN_A_ROW, Rejected, work_on_each
 from adwatch.stream.keys import load_key
 from adwatch.stream.sealing import seal_to
 from adwatch.stream.store.audit import AuditLog, operator
@@ -77,7 +77,9 @@ class Monitor:
     def link_from(self, feed: "Feed", ads: Mapping[int, EnrichedAd]) -> None:
         """Links one of a feed's numbered batches, and has the feed report any ad that breaks the linker."""
         rejected: Rejected = {}
-        work_on_each(self.link, ads, rejected, "linking")
+        # A failure to load it is no ad's.
+        _ = self.linker
+        work_on_each(self.link, ads, rejected, "linking", MOST_IN_A_ROW)
         feed.reject_failed(rejected)
 
     def link(self, ads: Sequence[EnrichedAd], positions: Mapping[str, int] | None = None) -> list[Alert]:

@@ -18,7 +18,7 @@ from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd
 from adwatch.stream.files.feed import Feed
 from adwatch.stream.garbage import collect_garbage_seldom
-from adwatch.stream.halving import Rejected
+from adwatch.stream.halving import MOST_IN_A_ROW, Rejected
 
 if TYPE_CHECKING:
     from adwatch.stream.enrich import Enricher
@@ -92,4 +92,4 @@ def _enrich(ads: dict[int, Ad]) -> Outcome:
     from adwatch.stream.enrich import enrich_each
 
     rejected: Rejected = {}
-    return enrich_each(_enricher(), ads, rejected), rejected
+    return enrich_each(_enricher(), ads, rejected, MOST_IN_A_ROW), rejected

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from adwatch.schemas.errors import AdwatchError
 JOINING = 0.78
 # From this chance up to that one, a link is doubtful: its two clusters stay apart, and each lists the other.
 DOUBTFUL = 0.4
+
+_NO_LINK_MODEL = "the folder links is not a link model. Make one with `adwatch train links`"
 
 Layer = tuple[Floats, Floats]
 Weights = dict[str, float]
@@ -59,6 +62,8 @@ class Judge:
         (folder / "model.json").write_text(json.dumps(model) + "\n")
 
     def chances(self, evidence: Evidence) -> Floats:
+        if not evidence.keys() >= {*self.features}:
+            raise AdwatchError(_NO_LINK_MODEL)
         values = np.array([evidence[name] for name in self.features], float).T
         for weights, bias in self.layers[:-1]:
             values = np.maximum(values @ weights + bias, 0)
@@ -75,8 +80,8 @@ def load_judge(files: Files | None = None) -> Judge:
         model = json.loads(written.model)
         layers = [(np.array(weights), np.array(bias)) for weights, bias in model["layers"]]
         judge = Judge(model["features"], layers, Language.decode(written.language))
-    except (ValueError, KeyError, TypeError) as error:
-        raise AdwatchError("the folder links is not a link model. Make one with `adwatch train links`") from error
+    except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+        raise AdwatchError(_NO_LINK_MODEL) from error
     judge.one_person = model.get("one_person") or load_judge().one_person
     judge.confidence = model.get("confidence") or load_judge().confidence
     return judge

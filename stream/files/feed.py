@@ -36,8 +36,6 @@ from adwatch.stream.sealing import seal_to
 STANDARD_INPUT = Path("-")
 # Past this many, a file may not have more bad records than bytes. Only a compressed bomb does.
 MANY_REJECTED = 10_000
-# Once the models or the linker have failed on this many ads, every other would probably fail too.
-MOST_FAILED = 100
 # More ads than are ever between their reading and their linking.
 _KEPT_PLACES = 32 * BATCH_ADS
 # The causes of an unread field that an option would mend.
@@ -80,7 +78,6 @@ class Feed:
         self._finder = RecordReader(self._chosen)
         self._place: int | str = 0
         self._places: dict[int, tuple[str, int | str]] = {}
-        self._failed = 0
         self._unread: Counter[str] = Counter()
         self._open_file: io.BufferedReader | None = None
         self._finished_bytes = 0
@@ -135,10 +132,7 @@ class Feed:
         """Reports ads that were read, and on which the work then failed."""
         for number, rejection in failed.items():
             self.rejected += 1
-            self._failed += 1
             self._report(f"{_written(*self._places[number % _KEPT_PLACES])}: {rejection}")
-        if self._failed >= MOST_FAILED:
-            raise AdwatchError(f"the work failed on {self._failed:,} ads, so the fault is not theirs. See above")
 
     @property
     def bytes_read(self) -> int:

@@ -122,13 +122,13 @@ def _with_distances(distances: np.ndarray, texts: Positions) -> Positions:
 
 def _distances_among(signs: Signs) -> NDArray[np.int32]:
     distances, codes = np.empty((len(signs), len(signs)), np.int32), faiss.swig_ptr(signs)
-    faiss.hammings(codes, codes, *distances.shape, BITS // 8, faiss.swig_ptr(distances))
+    faiss.hammings(codes, codes, *distances.shape, BITS // 8, faiss.swig_ptr(distances))  # type: ignore[attr-defined]
     return distances
 
 
 def _trained(sample: Signs) -> faiss.IndexBinaryIVF:
-    """The lists' centres are no mere signs, and leave out what all texts share. At the same cost of a search, that
-    loses two thirds as many links as FAISS's binary centres. They are whole numbers, so that no batch size rounds."""
+    """The lists' centres are floats, with the direction that all texts share taken out. For the same reading, that
+    misses about a third fewer links than binary centres do. They are rounded, so scores are exact in any batch."""
     # Each bit as FAISS gives it to the centres.
     points = 2 * np.unpackbits(sample, axis=1, bitorder="little").astype(np.float32) - 1
     mean = points.mean(axis=0)

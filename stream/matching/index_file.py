@@ -8,6 +8,7 @@ import faiss
 import msgspec
 import numpy as np
 
+from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.matching.index import TextIndex
 from adwatch.stream.store.store import Store
 
@@ -47,8 +48,12 @@ class IndexFile:
         discard_index(self._store)
         if older:
             saved = Saved(f"index-{secrets.token_hex(4)}.faiss", index.first_recent, index.trained_on)
-            (folder / saved.name).touch(0o600)
-            faiss.write_index_binary(older, str(folder / saved.name))
+            (path := folder / saved.name).touch(0o600)
+            try:
+                faiss.write_index_binary(older, str(path))
+            except RuntimeError as error:
+                path.unlink()
+                raise AdwatchError(f"{path} can't be written. Is the disk full?") from error
             self._store.set("index", msgspec.json.encode(saved))
             self._saved_texts = older.ntotal
 

@@ -2,17 +2,19 @@
 
 import json
 import os
+import shutil
 
 import pytest
 
 import adwatch as library
+from adwatch.models.folders import model_folder
 from adwatch.models.masking.masker import Masker
 from adwatch.stream import linker, runner
-from adwatch.stream.files import feed
 
 ADS = [{"id": f"a{number}", "text": f"In town this week, flat {number}. Call 415-555-0187"} for number in range(700)]
 # Python runs this at the start of each process, the enriching ones too.
 BUG = """
+from adwatch.models.folders import model_folder
 from adwatch.models.masking.masker import Masker
 
 def mask_all(self, ads, mask_all=Masker.mask_all):
@@ -51,8 +53,23 @@ def test_the_library_logs_an_ad_that_breaks_the_linker_and_links_the_rest(monkey
     assert "4: linking raised AssertionError" in caplog.text
 
 
-def test_a_fault_that_every_ad_meets_stops_the_run(monkeypatch):
+def test_a_fault_that_every_ad_meets_stops_the_run(monkeypatch, caplog):
     monkeypatch.setattr(Masker, "mask_all", None)
-    monkeypatch.setattr(feed, "MOST_FAILED", 5)
-    with pytest.raises(library.AdwatchError, match="failed on 8 ads"):
-        library.enrich(ADS[:8])
+    with pytest.raises(library.AdwatchError, match="enriching failed on 25 ads in a row"):
+        library.enrich(ADS)
+    assert caplog.text.count("an ad failed") == 25
+
+
+@pytest.mark.parametrize(
+    ("file", "damage"),
+    [
+        ("language.npz", lambda written: b""),
+        ("language.npz", lambda written: written[:1000]),
+        ("model.json", lambda written: written.replace(b'"cosine"', b'"sine"')),
+    ],
+)
+def test_a_damaged_link_model_is_blamed_and_not_the_ads(tmp_path, file, damage):
+    path = shutil.copytree(model_folder("links", None), tmp_path / "links") / file
+    path.write_bytes(damage(path.read_bytes()))
+    with library.Monitor(models=tmp_path) as monitor, pytest.raises(library.AdwatchError, match="not a link model"):
+        monitor.process(ADS[:3])

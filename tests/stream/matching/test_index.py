@@ -1,6 +1,8 @@
+import faiss
 import numpy as np
 import pytest
 
+from adwatch.schemas.errors import AdwatchError
 from adwatch.stream.desk.removal import remove_ads
 from adwatch.stream.linker import Linker
 from adwatch.stream.matching import index, memory, window
@@ -91,3 +93,11 @@ def test_a_text_is_found_again_after_it_has_moved_to_the_approximate_part(small_
     texts.add(np.arange(2501, 3001), signs[2500:])
     assert texts.compact() and texts.first_recent > 2401
     assert texts.search(signs[2400:2401])[0, 0] == 2401
+
+
+def test_a_full_disk_is_named_and_leaves_no_part_of_the_file(small_index, monkeypatch, store, ad):
+    write = faiss.write_index_binary
+    monkeypatch.setattr(faiss, "write_index_binary", lambda older, path: write(older, "/dev/full"))
+    with pytest.raises(AdwatchError, match="disk full"):
+        Linker(store).link([ad() for _ in range(2100)])
+    assert not list(store.folder.glob("*.faiss"))
