@@ -15,6 +15,8 @@ from adwatch.stream.store.records import as_seconds
 Progress = Literal["open", "of_interest", "not_of_interest", "spam", "muted", "all"]
 # The index `ads_of_high_priority` holds the ads from this priority up.
 HIGH_PRIORITY = 0.5
+# Up to this many ads near a place, reading them all takes under a tenth of a second.
+FEW_ADS = 10_000
 
 # One equality, so that the index on verdicts gives the order.
 _HAS_VERDICT = "(verdict = iif(:status = 'muted', 'not_of_interest', :status) AND (muted OR :status != 'muted'))"
@@ -63,8 +65,9 @@ class Lists:
 
     def alerted(self, filters: Filters, most: int, skipped: int) -> list[int]:
         """Urgent clusters first, then watched ones, then by priority."""
+        parameters = self._parameters(filters) | {"most": most, "skipped": skipped}
         query = f"""
-            SELECT number FROM clusters INDEXED BY alerted_clusters WHERE level IS NOT NULL
+            SELECT number FROM clusters {self._shortest_way(filters, parameters["places"])} AND level IS NOT NULL
             AND (:level IS NULL OR level = :level) AND (:kind IS NULL OR kind = :kind)
             AND (:since IS NULL OR last_seen >= :since) AND (:until IS NULL OR first_seen <= :until)
             AND (:city = '' OR instr(cities, :city)) AND {_HAS_STATUS}
@@ -72,8 +75,16 @@ class Lists:
             AND (:new_since IS NULL OR news_at >= :new_since)
             ORDER BY level = 'urgent' DESC, watched DESC, priority DESC, level DESC, number DESC
             LIMIT :most OFFSET :skipped"""
-        rows = self._db.execute(query, self._parameters(filters) | {"most": most, "skipped": skipped})
-        return [number for (number,) in rows]
+        return [number for (number,) in self._db.execute(query, parameters)]
+
+    def _shortest_way(self, filters: Filters, places: object) -> str:
+        """Going through the alerts in their order ends soon only where many pass the filters."""
+        if filters.status not in ("open", "all"):
+            return "INDEXED BY judged_clusters WHERE verdict IS NOT NULL"
+        if places and not self._db.value(f"SELECT 1 FROM ads WHERE place {IN_LIST} LIMIT 1 OFFSET ?", places, FEW_ADS):
+            near = "SELECT cluster FROM ads WHERE place IN (SELECT value FROM json_each(:places))"
+            return f"NOT INDEXED WHERE number IN ({near})"
+        return "INDEXED BY alerted_clusters WHERE 1"
 
     def open_counts(self) -> dict[Level, int]:
         """How many alerts wait for review at each level."""

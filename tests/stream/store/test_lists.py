@@ -2,6 +2,8 @@ from datetime import date
 
 import pytest
 
+from adwatch.models.places.gazetteer import find_place
+from adwatch.stream.store import lists
 from adwatch.stream.store.lists import Filters
 from tests.stream.desk.bench import ONE, THREE, TWO, ad, trio
 
@@ -39,6 +41,14 @@ def test_urgent_alerts_come_first_even_below_a_higher_priority(filled):
 )
 def test_filters(filled, filters, expected):
     assert filled.queue(**filters) == expected
+
+
+@pytest.mark.parametrize("few_ads", [0, lists.FEW_ADS])
+def test_a_distance_gives_the_same_clusters_where_few_ads_are_near_and_where_many_are(filled, monkeypatch, few_ads):
+    monkeypatch.setattr(lists, "FEW_ADS", few_ads)
+    reno = find_place("Reno, NV", "US")
+    assert (filled.queue(centre=reno), filled.queue(centre=reno, km=500)) == (["n1"], ["u", "n1"])
+    assert filled.queue(centre=find_place("Reykjavik", "IS")) == []
 
 
 def test_a_verdict_moves_a_cluster_to_its_own_list(filled):
