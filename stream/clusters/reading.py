@@ -40,12 +40,16 @@ class Clusters:
         self.loaded: dict[int, Cluster] = {}
 
     def get(self, number: int) -> Cluster:
-        if number not in self.loaded:
-            if state := self.store.clusters.state(number):
-                self.loaded[number] = self._large.take(number, state) or decode_cluster(state)
-            else:
-                self.loaded[number] = self.count(Cluster(number, Summary.of_all(self.store.ads.in_clusters([number]))))
-        return self.loaded[number]
+        self.loaded[number] = cluster = self.read(number)
+        return cluster
+
+    def read(self, number: int) -> Cluster:
+        """Unlike `get`, it adds nothing to `loaded`, so a pass over all clusters takes no memory."""
+        if number in self.loaded:
+            return self.loaded[number]
+        if state := self.store.clusters.state(number):
+            return self._large.take(number, state) or decode_cluster(state)
+        return self.count(Cluster(number, Summary.of_all(self.store.ads.in_clusters([number]))))
 
     def of_ad(self, ad: int) -> Cluster | None:
         number = self.store.ads.cluster_of(ad)

@@ -56,6 +56,7 @@ class Reconciler(Clusters):
 
     def keep(self, cluster: Cluster) -> None:
         """Has `save` write a cluster that was changed by hand."""
+        self.loaded[cluster.number] = cluster
         self._changed.add(cluster.number)
 
     def save(self) -> None:

@@ -157,6 +157,7 @@ def _forget(clusters: Reconciler, ads: Sequence[StoredAd]) -> None:
                 disturbed |= under
     clusters.reconcile(disturbed)
     for number in {*store.clusters.alerted(), *clusters.loaded}:
-        if (cluster := clusters.get(number)).level and (stale := shown_by_them(cluster.alerted)):
-            cluster.alerted.facts -= stale - cluster.facts()
+        cluster = clusters.read(number)
+        if cluster.level and (stale := shown_by_them(cluster.alerted)) and (stale := stale - cluster.facts()):
+            cluster.alerted.facts -= stale
             clusters.keep(cluster)
