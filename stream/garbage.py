@@ -5,4 +5,4 @@ import gc
 
 def collect_garbage_seldom() -> None:
     """A batch makes many small objects and few cycles, so the usual pace costs a tenth of the time spent enriching."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)

@@ -61,7 +61,7 @@ class TextMemory:
         return Sketches(self._vectors[slots], self.words(numbers), self._traits.take(slots))
 
     def words(self, numbers: Positions) -> list[bytes]:
-        return [self._words[slot] for slot in self._find(numbers).tolist()]
+        return list(map(self._words.__getitem__, self._find(numbers).tolist()))
 
     def grams(self, numbers: Positions) -> Grams:
         return Grams(self.words(numbers))

@@ -115,7 +115,7 @@ def _pointing(grams: Grams, traits: Traits) -> tuple[Positions, Positions]:
     paged = np.flatnonzero(traits["page"])
     hashes, rows = [traits["page"].take(paged)], [paged]
     for family in (PAIR, PASSAGE):
-        taken = np.flatnonzero(grams[family] >> 31)
+        taken = np.flatnonzero(grams[family] >= 1 << 31)
         hashes.append(grams[family].take(taken))
         rows.append(grams.owners.take(taken))
     return np.concatenate(hashes).astype(np.int64), np.concatenate(rows)
