@@ -16,7 +16,7 @@ from adwatch.stream.matching.index import signs_of
 from adwatch.stream.matching.index_file import IndexFile
 from adwatch.stream.matching.matcher import Matcher, Matches
 from adwatch.stream.matching.memory import TextMemory
-from adwatch.stream.matching.schedule import LATER_TEXTS_OF_NOBODY, due_texts
+from adwatch.stream.matching.schedule import LATER_TEXTS_OF_NOBODY, YOUNG_TEXTS, due_texts
 from adwatch.stream.matching.window import POSTER_TEXTS, Window
 from adwatch.stream.store.models import embedding_of
 from adwatch.stream.store.records import StoredLink
@@ -116,7 +116,10 @@ class TextLinker:
         traits = [self.memory.traits(side) for side in (later, earlier)]
         somebody = np.logical_or(*(side["names"][:, 0] | side["age"] for side in traits))
         one_person = share_any(*(side["names"] for side in traits)) & (rows[:, 2] >= MOST_STRENGTH)
-        matters = (somebody & ~one_person) | (np.isin(later, even_of_nobody) & (rows[:, 2] >= JOINING))
+        others = np.isin(later, even_of_nobody) & (rows[:, 2] >= JOINING)
+        if self._last > YOUNG_TEXTS:
+            others[others] = self.window.has_site_wording(later[others])
+        matters = (somebody & ~one_person) | others
         return set(later[matters & ~self._matcher.one_poster(later, earlier)].tolist())
 
     def judge_again(self, texts: Iterable[int]) -> Rejudged:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from adwatch.models.links.grams import PAIR, PASSAGE, Grams
+from adwatch.models.links.grams import PAIR, PASSAGE, Grams, Mask
 from adwatch.models.links.language import Language
 from adwatch.models.links.rarity import USES, Rarity
 from adwatch.models.links.sketch import Traits
@@ -20,9 +20,13 @@ WINDOW_TEXTS = 32_768
 STEP_TEXTS = 1024
 # A poster is known by this many of their latest other texts.
 POSTER_TEXTS = 4
+# The language at large hardly has an n-gram that so few of the link model's training posters used.
+RARE_PRIOR = 3
+# A text has a site's wording where so many of its n-grams, as in a footer of seven words, are each in so many texts.
+SITE_GRAMS = 10
+SITE_USES = 20
 # An n-gram proposes the latest text that had it, while this few texts have it and the language at large hardly does.
 POINTING_USES = 24
-POINTING_PRIOR = 3
 POINTED_TEXTS = 2
 _POINTER_BITS = 22
 
@@ -70,6 +74,14 @@ class Window:
         # The highest wins a slot, and that is the latest text's.
         np.maximum.at(self._pointers, hashes % len(self._pointers), numbers.take(rows) << 10 | hashes >> _POINTER_BITS)
 
+    def has_site_wording(self, texts: Positions) -> Mask:
+        """Whether each has wording that many of the counted texts have, and the language at large hardly does."""
+        grams, found = self._memory.grams(texts), np.zeros(len(texts))
+        for family in (PAIR, PASSAGE):
+            counts, prior = self.rarity.counts(grams[family])
+            found += grams.total(np.flatnonzero((counts[:, USES] >= SITE_USES) & (prior <= RARE_PRIOR)))
+        return found >= SITE_GRAMS
+
     def note_contacts(self, numbers: Positions, traits: Traits) -> list[int]:
         """Takes in the contacts of texts that are newer than all others. Returns how many earlier texts each has."""
         earlier = []
@@ -104,7 +116,7 @@ class Window:
             & (texts < numbers.take(rows))
         )
         counts, prior = self.rarity.counts(hashes.take(at).astype(np.uint32))
-        at = at[(counts[:, USES] <= POINTING_USES) & (prior <= POINTING_PRIOR)]
+        at = at[(counts[:, USES] <= POINTING_USES) & (prior <= RARE_PRIOR)]
         pairs, votes = np.unique(paired(rows.take(at), texts.take(at)), return_counts=True)
         rows, _ = unpaired(pairs)
         return pairs.take(np.lexsort((-votes, rows)))[np.arange(len(pairs)) - rows.searchsorted(rows) < POINTED_TEXTS]

@@ -71,6 +71,15 @@ def test_what_hundreds_of_strangers_share_joins_none_of_them_for_good(linker, st
     assert not any(standing.values())
 
 
+def test_a_cluster_of_nameless_strangers_shrinks_once_their_notice_is_known_to_be_common(linker, store, ad):
+    linker.link([ad() for _ in range(1024)])
+    notice = "Viewings are by appointment only and the deposit is held in a protected scheme. Bring two references. "
+    linker.link([ad(text=notice + ad().text[:60]) for _ in range(256)])
+    at_first = store.clusters.largest()
+    linker.link([ad() for _ in range(768)])
+    assert store.clusters.largest() < at_first
+
+
 def test_a_hub_takes_only_its_own_links_away(linker, groups, ad):
     linker.link([ad("mia", url="directory", phone="p"), ad("zoe", url="directory", phone="p")])
     linker.link(strangers(ad, 100, url="directory"))
