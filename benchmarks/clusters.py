@@ -1,6 +1,6 @@
 """What an ad costs the linker as it joins a huge cluster, and as it joins one of fifty in the same store.
 
-    python -m benchmarks.clusters [--ads 50000] [--state DIR]
+    python -m benchmarks.clusters [--ads N] [--state DIR]
 
 All texts differ, and the tagger takes some of their invented words for names, so the huge cluster has as many names as
 one can. A folder given by --state is filled on the first run and copied for later ones.
@@ -75,7 +75,7 @@ def compare(monitor: Monitor, huge: Vendor, small: list[Vendor]) -> Iterator[dic
 
 
 @one_thread()
-def main(ads: int = 50_000, state: Path | None = None) -> None:
+def main(ads: int = 51_000, state: Path | None = None) -> None:
     huge, *small = vendors()
     posters = [huge] * ads + small * SMALL_ADS
     random.Random(0).shuffle(posters)

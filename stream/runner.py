@@ -13,6 +13,8 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from adwatch.models.masking.key import Key
 from adwatch.schemas.ad import Ad
 from adwatch.schemas.enriched import EnrichedAd
@@ -29,7 +31,9 @@ PARALLEL_BYTES = 4_000_000
 MAX_WORKERS = 4
 
 Settings = tuple[Key, str, Path | None, str | None]
-Outcome = tuple[dict[int, EnrichedAd], Rejected]
+# The ads come back as MessagePack, which takes a third of the time that pickling them does.
+Outcome = tuple[bytes, Rejected]
+_decode = msgspec.msgpack.Decoder(dict[int, EnrichedAd]).decode
 _settings: Settings
 
 
@@ -38,7 +42,7 @@ def enriching(
     feed: Feed, key: Key, region: str, models: Path | None, seal_to: str | None = None
 ) -> Iterator[Iterator[dict[int, EnrichedAd]]]:
     """The feed's numbered batches, enriched and in order. A large feed is spread over the spare cores."""
-    workers = min((os.cpu_count() or 1) - 1, MAX_WORKERS)
+    workers = min(len(os.sched_getaffinity(0)) - 1, MAX_WORKERS)
     if workers < 1 or (feed.total_bytes or 0) < PARALLEL_BYTES:
         from adwatch.stream.enrich import Enricher, enrich_batches
 
@@ -56,7 +60,7 @@ def _in_order(
     def oldest() -> dict[int, EnrichedAd]:
         enriched, rejected = pending.popleft().result()
         feed.reject_failed(rejected)
-        return enriched
+        return _decode(enriched)
 
     for batch in feed.numbered():
         pending.append(pool.submit(_enrich, batch))
@@ -92,4 +96,4 @@ def _enrich(ads: dict[int, Ad]) -> Outcome:
     from adwatch.stream.enrich import enrich_each
 
     rejected: Rejected = {}
-    return enrich_each(_enricher(), ads, rejected, MOST_IN_A_ROW), rejected
+    return msgspec.msgpack.encode(enrich_each(_enricher(), ads, rejected, MOST_IN_A_ROW)), rejected

@@ -40,6 +40,8 @@ def sketch_again(store: Store, encoder: Encoder, relink: bool, advance: Callable
     store.set("counted", 0)
     if relink:
         store.links.delete_all()
+    if not store.setting("texts"):
+        return
     texts, done = TextLinker(store, judge_of(store)), 0
     # Texts are numbered by their first ad, which may have gone since. So it is texts that are played, in their order.
     while numbers := store.texts.numbers_after(store.setting("sketched"), next_review(done) - done):
