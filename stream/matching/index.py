@@ -24,7 +24,7 @@ EXACT_TEXTS = 65_536
 RECENT_TEXTS = 16_384
 LISTS = 1024
 # An approximate search reads the nearest lists: as many as hold this many texts if all were of one size, within these
-# bounds. The fewest were chosen on generated ads, to give well over 95% of exact search's links at any size.
+# bounds. The fewest were chosen on generated ads, to give over 95% of exact search's links at ten million texts.
 TEXTS_READ = 32_768
 LISTS_READ = (32, 96)
 TRAINING_TEXTS = 40 * LISTS

@@ -8,7 +8,7 @@ REVIEW_ADS = 256
 # A text's links are judged again at the next review, and then once this many later texts have come.
 LATER_TEXTS = (0, 512, 4096)
 # No lead turns on a link between ads that name nobody or surely one person. It is reviewed once, and in a store past
-# its youth only if it may rest on a site's wording: on listings, reviewing the others changed no score.
+# its youth only if it may rest on a site's wording: on listings, reviewing the others improved no score.
 LATER_TEXTS_OF_NOBODY = (512,)
 # Up to this many texts, every link is judged again at each review.
 YOUNG_TEXTS = 512

@@ -22,7 +22,7 @@ STEP_TEXTS = 1024
 POSTER_TEXTS = 4
 # The language at large hardly has an n-gram that so few of the link model's training posters used.
 RARE_PRIOR = 3
-# A text has a site's wording where so many of its n-grams, as in a footer of seven words, are each in so many texts.
+# Set by judgement: a text has a site's wording where SITE_GRAMS of its rare n-grams are each in SITE_USES texts.
 SITE_GRAMS = 10
 SITE_USES = 20
 # An n-gram proposes the latest text that had it, while this few texts have it and the language at large hardly does.
