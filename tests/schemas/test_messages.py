@@ -64,8 +64,8 @@ def test_every_cause_of_a_dead_letter_is_declared_and_in_the_docs():
     root = Path(__file__).parents[2]
     source = "".join(
         path.read_text()
-        for part in ("schemas", "stream/kafka", "stream/records")
-        for path in (root / part).glob("*.py")
+        for files in ("schemas/*.py", "stream/halving.py", "stream/kafka/*.py", "stream/records/*.py")
+        for path in root.glob(files)
     )
     assert set(re.findall(r'RejectedRecord\(\s*"(\w+)"', source)) == set(CAUSES)
     page = (root / "docs/messages.md").read_text()
