@@ -139,9 +139,11 @@ def enrich_each(
     return dict(zip((index for index in ads if index not in rejected), enriched, strict=True))
 
 
-def enrich_batches(enricher: Enricher, feed: Feed, ads: Iterable[Ad] | None = None) -> Iterator[dict[int, EnrichedAd]]:
+def enrich_batches(
+    enricher: Enricher, feed: Feed, records: Iterable[Mapping[str, Any] | Ad] | None = None
+) -> Iterator[dict[int, EnrichedAd]]:
     """The batches of `Feed.numbered`, enriched in this process."""
-    for batch in feed.numbered(ads):
+    for batch in feed.numbered(records):
         rejected: Rejected = {}
         enriched = enrich_each(enricher, batch, rejected, MOST_IN_A_ROW)
         feed.reject_failed(rejected)
@@ -158,8 +160,7 @@ def enrich(
 ) -> list[EnrichedAd]:
     """The ads masked, with their names and review priority. `images` is their pictures' folder. Nothing is stored."""
     enricher = Enricher(load_key(create=True), region, None if models is None else Path(models))
-    feed = feed_of_records(Pictures(images))
-    batches = enrich_batches(enricher, feed, feed.from_records(ads))
+    batches = enrich_batches(enricher, feed_of_records(Pictures(images)), ads)
     return [without_vector(ad) for batch in batches for ad in batch.values()]
 
 

@@ -69,7 +69,7 @@ class Monitor:
         from adwatch.stream.files.pictures import Pictures
 
         feed = feed_of_records(Pictures(self._images, self._hash_kind))
-        for batch in enrich_batches(self._enricher, feed, feed.from_records(ads)):
+        for batch in enrich_batches(self._enricher, feed, ads):
             self.link_from(feed, batch)
         self.store.outbox.mark_sent(alerts := self.store.outbox.unsent())
         return alerts

@@ -38,10 +38,18 @@ def as_ads(
 
 
 def feed_of_records(pictures: Pictures | None = None) -> Feed:
-    """For `Feed.from_records`."""
-    return Feed([], None, log.warning, note=log.info, pictures=pictures)
+    """A feed with no files, for a program's own records."""
+    return _feed([], None, "utf-8", None, pictures)
 
 
-def _feed(files: list[Path], fields: Mapping[str, str] | None, encoding: str, date_order: str | None) -> Feed:
+def _feed(
+    files: list[Path],
+    fields: Mapping[str, str] | None,
+    encoding: str,
+    date_order: str | None,
+    pictures: Pictures | None = None,
+) -> Feed:
     order = Order(date_order) if date_order else None
-    return Feed(files, order, log.warning, fields=(fields or {}).items(), encoding=encoding, note=log.info)
+    return Feed(
+        files, order, log.warning, fields=(fields or {}).items(), encoding=encoding, note=log.info, pictures=pictures
+    )

@@ -98,10 +98,10 @@ class Feed:
         """At most `size` ads at a time. Those of a pipe don't wait for a batch to fill."""
         return as_they_come(self, size) if self.total_bytes is None else in_batches(self, size)
 
-    def numbered(self, ads: Iterable[Ad] | None = None) -> Iterator[dict[int, Ad]]:
-        """Batches of the files' ads, or of those that `from_records` gives, with numbers for `reject_failed`."""
+    def numbered(self, records: Iterable[Record | Ad] | None = None) -> Iterator[dict[int, Ad]]:
+        """Batches of the files' ads, or of a program's own records, with numbers for `reject_failed`."""
         numbers = count(self.accepted)
-        for batch in self.batches(BATCH_ADS) if ads is None else in_batches(ads, BATCH_ADS):
+        for batch in self.batches(BATCH_ADS) if records is None else in_batches(self.from_records(records), BATCH_ADS):
             yield {next(numbers): ad for ad in batch}
 
     def labelled(self, *labels: str) -> Iterator[tuple[Ad, dict[str, Any]]]:
