@@ -61,7 +61,7 @@ class Growth:
         grown, restart, timed = self.scan(max(size - len(self.vendors), 1)), self.scan(1), self.scan(TIMED_ADS)
         with Store(self.state) as store:
             score = b_cubed(store.db.values("SELECT cluster FROM ads ORDER BY number"), self.vendors)
-            texts, largest = store.setting("texts"), store.db.value("SELECT max(ad_count) FROM clusters")
+            texts, largest = store.setting("texts"), store.clusters.largest()
         return {
             "ads": len(self.vendors) - TIMED_ADS,
             "texts": texts,

@@ -88,15 +88,14 @@ def count_people(summary: Summary, corrections: Corrections, judge: Judge) -> He
 def named_people(summary: Summary, corrections: Corrections) -> list[Counted]:
     """By their spellings, the most advertised first."""
     uses = {n: use for n, use in summary.names.items() if n not in corrections.no_names and not n.startswith(UNNAMED)}
-    # Rounded to a power of two, so that few ads call for a new count.
-    counts = {name: 1 << max(use.texts.bit_length() - 1, 0) for name, use in uses.items()}
+    counts = {name: _rounded(use.texts) for name, use in uses.items()}
     groups = list(map(list, _spellings(tuple(counts.items()), frozenset(summary.together))))
     for pair in corrections.same:
         joined = [name for group in groups if not set(pair).isdisjoint(group) for name in group]
         groups = [group for group in groups if group[0] not in joined] + [sorted(joined)] * bool(joined)
     groups.sort(key=lambda group: (-sum(counts[name] for name in group), min(group)))
     steady = max(counts.values(), default=0)
-    named_share = sum(counts.values()) / (1 << max(summary.texts.bit_length() - 1, 0))
+    named_share = sum(counts.values()) / _rounded(summary.texts)
     people = []
     for group in groups:
         readings = sorted(chance for name in group for _, chance in uses[name].readings)
@@ -106,6 +105,11 @@ def named_people(summary: Summary, corrections: Corrections) -> list[Counted]:
         odds += NAMELESS * math.log(min(2 * named_share, 1))
         people.append(Counted(group, round(1 / (1 + math.exp(-odds)), 3), readings[-1] >= LIKELY))
     return people
+
+
+def _rounded(texts: int) -> int:
+    """Down to a power of two, so that few ads call for a new count."""
+    return 1 << max(texts.bit_length() - 1, 0)
 
 
 @lru_cache(256)

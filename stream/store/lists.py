@@ -21,8 +21,9 @@ FEW_ADS = 10_000
 # One equality, so that the index on verdicts gives the order.
 _HAS_VERDICT = "(verdict = iif(:status = 'muted', 'not_of_interest', :status) AND (muted OR :status != 'muted'))"
 _HAS_STATUS = f"(:status = 'all' OR :status = 'open' AND NOT coalesce(settled, 0) OR {_HAS_VERDICT})"
+_IN_PLACES = "place IN (SELECT value FROM json_each(:places))"
 # The plus keeps SQLite from reading every ad of those places.
-_IS_NEAR = "+place IN (SELECT value FROM json_each(:places))"
+_IS_NEAR = f"+{_IN_PLACES}"
 
 
 class Filters(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -82,8 +83,7 @@ class Lists:
         if filters.status not in ("open", "all"):
             return "INDEXED BY judged_clusters WHERE verdict IS NOT NULL"
         if places and not self._db.value(f"SELECT 1 FROM ads WHERE place {IN_LIST} LIMIT 1 OFFSET ?", places, FEW_ADS):
-            near = "SELECT cluster FROM ads WHERE place IN (SELECT value FROM json_each(:places))"
-            return f"NOT INDEXED WHERE number IN ({near})"
+            return f"NOT INDEXED WHERE number IN (SELECT cluster FROM ads WHERE {_IN_PLACES})"
         return "INDEXED BY alerted_clusters WHERE 1"
 
     def open_counts(self) -> dict[Level, int]:
